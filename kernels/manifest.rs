@@ -1,0 +1,75 @@
+//! Ties the committed code objects to the source that they were built from.
+//!
+//! `cargo xtask kernels` writes the manifest, and the build script compares it with the files.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use sha2::{Digest, Sha256};
+
+#[path = "../src/chip.rs"]
+#[allow(dead_code, reason = "only the targets matter here")]
+mod chip;
+
+pub fn targets() -> impl Iterator<Item = &'static str> {
+    chip::CHIPS.iter().map(|chip| chip.target)
+}
+
+pub fn path(kernels: &Path) -> PathBuf {
+    kernels.join("prebuilt/SHA256SUMS")
+}
+
+/// Where a target's code object lies under `kernels`.
+pub fn code_object(target: &str) -> String {
+    format!("prebuilt/{target}.hsaco")
+}
+
+/// The manifest of the files as they are now, in the format of `sha256sum`.
+pub fn compute(kernels: &Path) -> io::Result<String> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(kernels)? {
+        let name = entry?.file_name().to_string_lossy().into_owned();
+        if !name.starts_with('.')
+            && (name.ends_with(".hip") || name.ends_with(".h") || name == "flags.txt")
+        {
+            names.push(name);
+        }
+    }
+    names.sort();
+    names.extend(targets().map(code_object));
+
+    let line = |name: &String| match fs::read(kernels.join(name)) {
+        Ok(bytes) => Ok(format!("{:x}  {name}\n", Sha256::digest(bytes))),
+        Err(error) => Err(io::Error::new(
+            error.kind(),
+            format!("kernels/{name}: {error}"),
+        )),
+    };
+    names.iter().map(line).collect()
+}
+
+/// Fails, naming the files, if any has changed since the manifest was written.
+pub fn verify(kernels: &Path) -> io::Result<()> {
+    let (recorded, actual) = (fs::read_to_string(path(kernels))?, compute(kernels)?);
+    let in_both = |line: &&str| {
+        [&recorded, &actual]
+            .iter()
+            .all(|text| text.lines().any(|other| other == *line))
+    };
+    let differing = recorded
+        .lines()
+        .chain(actual.lines())
+        .filter(|line| !in_both(line));
+    let mut names: Vec<&str> = differing
+        .filter_map(|line| line.rsplit("  ").next())
+        .collect();
+    names.sort_unstable();
+    names.dedup();
+    match names.is_empty() {
+        true => Ok(()),
+        false => Err(io::Error::other(format!(
+            "changed since the last build: {}",
+            names.join(", ")
+        ))),
+    }
+}

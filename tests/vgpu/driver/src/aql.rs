@@ -1,0 +1,155 @@
+//! The packets of a compute queue, and the faults that strike a dispatch.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{array, process, ptr};
+
+use vgpu::fault::Kind;
+use vgpu::isa::{Disassembler, Dispatch, Memory, Problem};
+use vgpu::trace::Event;
+
+use crate::memory::View;
+use crate::queue::Queue;
+use crate::{NANOSECONDS_PER_TICK, events, give_up, kernel_name, now, record};
+
+const PACKET_BYTES: u64 = 64;
+const VENDOR: u32 = 0;
+const INVALID: u32 = 1;
+const KERNEL_DISPATCH: u32 = 2;
+const BARRIER_AND: u32 = 3;
+/// A vendor packet of this format runs raw commands. The runtimes use it to invalidate caches.
+const INDIRECT_BUFFER: u32 = 1;
+
+/// Offsets in `amd_signal_t`.
+const SIGNAL_VALUE: u64 = 8;
+const SIGNAL_MAILBOX: u64 = 16;
+const SIGNAL_EVENT: u64 = 24;
+const SIGNAL_START: u64 = 32;
+const SIGNAL_END: u64 = 40;
+
+/// Whether [`Kind::BreaksNeighbours`] has struck this process.
+pub static NEIGHBOUR_IS_BROKEN: AtomicBool = AtomicBool::new(false);
+
+pub fn consume(queue: &mut Queue, view: &mut View, index: u64) -> Result<(), Problem> {
+    let address = queue.ring + index * PACKET_BYTES % queue.ring_bytes;
+    // A slot is claimed before it is filled; its header comes last.
+    queue.wait_until(|| Ok(view.atomic32(address)?.load(Ordering::Acquire) & 0xff != INVALID))?;
+    let bytes: [u8; PACKET_BYTES as usize] = view.array(address)?;
+    let words: [u32; 16] = array::from_fn(|word| u32::from_le_bytes(bytes.as_chunks().0[word]));
+    let pointers: [u64; 8] =
+        array::from_fn(|pointer| u64::from_le_bytes(bytes.as_chunks().0[pointer]));
+
+    let start = now() - queue.skipped_nanoseconds;
+    match (words[0] & 0xff, words[0] >> 16 & 0xff) {
+        (KERNEL_DISPATCH, _) => {
+            let dispatch = Dispatch {
+                descriptor: pointers[4],
+                arguments: pointers[5],
+                packet: address,
+                grid: [words[3], words[4], words[5]],
+                workgroup: [words[1] & 0xffff, words[1] >> 16, words[2] & 0xffff],
+                lds_bytes: words[7],
+            };
+            launch(queue, view, &dispatch)?;
+        }
+        (BARRIER_AND, _) => {
+            for &signal in pointers[1..6].iter().filter(|&&signal| signal != 0) {
+                queue.wait_until(|| {
+                    Ok(view
+                        .atomic64(signal + SIGNAL_VALUE)?
+                        .load(Ordering::Acquire)
+                        == 0)
+                })?;
+            }
+        }
+        (VENDOR, INDIRECT_BUFFER) => {}
+        (kind, format) => {
+            return Err(Problem::NotModelled(format!(
+                "AQL packet {kind}, format {format}"
+            )));
+        }
+    }
+
+    view.atomic32(address)?.store(INVALID, Ordering::Release);
+    queue.advance(view, index + 1)?;
+    complete(view, pointers[7], start, now() - queue.skipped_nanoseconds)
+}
+
+fn complete(view: &mut View, signal: u64, start: u64, end: u64) -> Result<(), Problem> {
+    if signal == 0 {
+        return Ok(());
+    }
+    view.write(
+        signal + SIGNAL_START,
+        &(start / NANOSECONDS_PER_TICK).to_le_bytes(),
+    )?;
+    view.write(
+        signal + SIGNAL_END,
+        &(end / NANOSECONDS_PER_TICK).to_le_bytes(),
+    )?;
+    // The signal may be freed as soon as its value drops, so read it first.
+    let wakes = u64::from_le_bytes(view.array(signal + SIGNAL_MAILBOX)?) != 0;
+    let event = u32::from_le_bytes(view.array(signal + SIGNAL_EVENT)?);
+    view.atomic64(signal + SIGNAL_VALUE)?
+        .fetch_sub(1, Ordering::SeqCst);
+    if wakes {
+        events::set(event);
+    }
+    Ok(())
+}
+
+fn launch(queue: &mut Queue, view: &mut View, dispatch: &Dispatch) -> Result<(), Problem> {
+    static DISASSEMBLER: OnceLock<Disassembler> = OnceLock::new();
+    let (setup, gpu, began) = (queue.setup, queue.gpu, now());
+    let name = kernel_name::of(view, dispatch.descriptor);
+    record(setup, gpu, Event::Dispatch(name.clone()));
+
+    let faults = setup
+        .machine
+        .faults_of(gpu)
+        .filter(|fault| fault.strikes_kernel(name.as_deref()));
+    let mut faults: Vec<Kind> = faults.map(|fault| fault.kind).collect();
+    faults.extend(
+        NEIGHBOUR_IS_BROKEN
+            .load(Ordering::SeqCst)
+            .then_some(Kind::Segfault),
+    );
+    for fault in &faults {
+        match fault {
+            Kind::Idle => return Ok(()),
+            Kind::Hang => queue.wait_until(|| Ok(false))?,
+            Kind::PageFault => return Err(Problem::OutOfBounds(0xdead_0000)),
+            Kind::Abort => process::abort(),
+            // SAFETY: none. The first page is never mapped, and crashing is the point.
+            Kind::Segfault => unsafe { ptr::without_provenance_mut::<u8>(8).write_volatile(0) },
+            _ => {}
+        }
+    }
+
+    let disassembler = DISASSEMBLER
+        .get_or_init(|| Disassembler::load(&setup.llvm).unwrap_or_else(|error| give_up(error)));
+    if let Err(stop) = dispatch.run(gpu.model.target, disassembler, view) {
+        eprintln!(
+            "vgpu: kernel {} stopped: {stop}",
+            name.as_deref().unwrap_or("of ROCr")
+        );
+        return Err(stop.problem);
+    }
+    if let Some(address) = view
+        .last_store
+        .filter(|_| faults.contains(&Kind::WrongResult))
+    {
+        let right = f32::from_le_bytes(view.array(address)?);
+        // Bits that are not a modest float get a flipped bit instead.
+        let wrong = if right.abs() < 1e6 {
+            (right + 1.0).to_bits()
+        } else {
+            right.to_bits() ^ 1
+        };
+        view.write(address, &wrong.to_le_bytes())?;
+    }
+    if faults.contains(&Kind::FastClock) {
+        queue.skipped_nanoseconds += (now() - began) / 1000 * 999;
+    }
+    Ok(())
+}

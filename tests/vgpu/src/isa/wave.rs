@@ -1,0 +1,144 @@
+//! The registers of one wave.
+//!
+//! A vector instruction works on 32 lanes at a time. A wave of 64 runs it twice, once per `half`,
+//! as the hardware does.
+
+use std::array;
+use std::ops::Range;
+
+use super::assembly::Operand;
+
+/// What fresh registers, LDS and VRAM hold: a NaN as FP32, FP16 and BF16, and a wild address.
+pub const POISON: u32 = 0xffd5_ffd5;
+
+pub(super) const LANES: usize = 32;
+pub(super) const VCC: usize = 106;
+pub(super) const TTMP0: usize = 108;
+pub(super) const M0: usize = 125;
+pub(super) const EXEC: usize = 126;
+
+pub(super) type Lanes<T = u32> = [T; LANES];
+
+pub(super) struct Wave {
+    /// Its place in the workgroup.
+    pub(super) index: u8,
+    pub(super) pc: u64,
+    pub(super) scc: bool,
+    pub(super) sgprs: [u32; 128],
+    /// One register file per half.
+    pub(super) vgprs: Vec<Vec<Lanes>>,
+    /// LDS operations that were issued and not yet waited for.
+    pub(super) lds_in_flight: u32,
+    /// Between the two parts of a gfx12 barrier.
+    pub(super) signalled: bool,
+    pub(super) ended: bool,
+}
+
+impl Wave {
+    pub(super) fn new(index: u8, halves: usize, vgpr_count: usize, pc: u64) -> Self {
+        Self {
+            index,
+            pc,
+            scc: false,
+            sgprs: [POISON; 128],
+            vgprs: vec![vec![[POISON; LANES]; vgpr_count]; halves],
+            lds_in_flight: 0,
+            signalled: false,
+            ended: false,
+        }
+    }
+
+    pub(super) fn halves(&self) -> Range<usize> {
+        0..self.vgprs.len()
+    }
+
+    pub(super) fn exec(&self, half: usize) -> u32 {
+        self.sgprs[EXEC + half]
+    }
+
+    pub(super) fn active_lanes(&self, half: usize) -> impl Iterator<Item = usize> + use<> {
+        let exec = self.exec(half);
+        (0..LANES).filter(move |lane| exec >> lane & 1 == 1)
+    }
+
+    /// Word `index` of a scalar operand. For a lane mask, that is the mask of half `index`.
+    pub(super) fn word(&self, operand: Operand, index: usize) -> u32 {
+        match operand {
+            Operand::Absent => 0,
+            Operand::Constant { narrow, .. } if index == 0 => narrow,
+            Operand::Constant { wide, .. } => (wide >> 32) as u32,
+            Operand::Scalar { first, .. } => self.sgprs[first + index],
+            Operand::Vector { .. } => {
+                unreachable!("no encoding has a vector register as a scalar operand")
+            }
+        }
+    }
+
+    pub(super) fn set_word(&mut self, operand: Operand, index: usize, value: u32) {
+        if let Operand::Scalar { first, .. } = operand {
+            self.sgprs[first + index] = value;
+        }
+    }
+
+    /// A scalar operand of one or two registers, or a constant at 64 bits.
+    pub(super) fn scalar64(&self, operand: Operand) -> u64 {
+        match operand {
+            Operand::Constant { wide, .. } => wide,
+            Operand::Scalar { first, count: 1 } => self.sgprs[first].into(),
+            _ => join(self.word(operand, 0), self.word(operand, 1)),
+        }
+    }
+
+    pub(super) fn set_scalar64(&mut self, operand: Operand, value: u64) {
+        self.set_word(operand, 0, value as u32);
+        self.set_word(operand, 1, (value >> 32) as u32);
+    }
+
+    pub(super) fn lanes(&self, operand: Operand, half: usize) -> Lanes {
+        match operand {
+            Operand::Vector { first, .. } => self.vgprs[half][first],
+            _ => [self.word(operand, 0); LANES],
+        }
+    }
+
+    /// An operand of one or two registers, or a constant at 64 bits.
+    pub(super) fn lanes64(&self, operand: Operand, half: usize) -> Lanes<u64> {
+        let file = &self.vgprs[half];
+        match operand {
+            Operand::Vector { first, count: 1 } => file[first].map(u64::from),
+            Operand::Vector { first, .. } => {
+                array::from_fn(|lane| join(file[first][lane], file[first + 1][lane]))
+            }
+            _ => [self.scalar64(operand); LANES],
+        }
+    }
+
+    /// Writes the active lanes of a register.
+    pub(super) fn set_lanes(&mut self, register: usize, half: usize, values: Lanes) {
+        if self.exec(half) == u32::MAX {
+            self.vgprs[half][register] = values;
+        } else {
+            for lane in self.active_lanes(half) {
+                self.vgprs[half][register][lane] = values[lane];
+            }
+        }
+    }
+
+    pub(super) fn set_lanes64(&mut self, register: usize, half: usize, values: Lanes<u64>) {
+        self.set_lanes(register, half, values.map(|value| value as u32));
+        self.set_lanes(register + 1, half, values.map(|value| (value >> 32) as u32));
+    }
+
+    /// Writes a lane mask. Inactive lanes get zero.
+    pub(super) fn set_mask(&mut self, operand: Operand, half: usize, bits: Lanes<bool>) {
+        let mask = bits
+            .iter()
+            .rev()
+            .fold(0, |mask, &bit| mask << 1 | u32::from(bit));
+        self.set_word(operand, half, mask & self.exec(half));
+    }
+}
+
+fn join(low: u32, high: u32) -> u64 {
+    u64::from(high) << 32 | u64::from(low)
+}

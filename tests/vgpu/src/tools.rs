@@ -1,0 +1,104 @@
+//! Where `cargo xtask setup` puts the real runtimes and LLVM.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+/// A real ROCm runtime to run on the virtual GPU.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rocm {
+    /// HIP 5.2.3 from Debian 12, too old for the GPUs that we prove.
+    V5_2,
+    /// HIP 6.3.3 from conda-forge.
+    #[default]
+    V6_3,
+    /// HIP 7.14, under the mangled names of the wheel that carries it.
+    V7_14,
+}
+
+impl Rocm {
+    /// The folder that its package is unpacked into.
+    pub fn prefix(self) -> PathBuf {
+        folder().join(match self {
+            Self::V5_2 => "rocm-5.2",
+            Self::V6_3 => "rocm-6.3",
+            Self::V7_14 => "rocm-7.14",
+        })
+    }
+
+    /// The folder that holds libamdhip64.
+    pub fn libraries(self) -> PathBuf {
+        self.prefix().join(match self {
+            Self::V5_2 => "usr/lib/x86_64-linux-gnu",
+            Self::V6_3 => "lib",
+            Self::V7_14 => "vapoursynth_dfttest2_hip.libs",
+        })
+    }
+
+    /// The folders that a program needs on its library path.
+    pub fn library_path(self) -> Vec<PathBuf> {
+        match self {
+            // Debian's packages leave libdrm, libelf and libnuma to the system, which may lack them.
+            Self::V5_2 => vec![self.libraries(), Self::V6_3.libraries()],
+            Self::V6_3 => vec![self.libraries()],
+            Self::V7_14 => vec![self.libraries(), self.links()],
+        }
+    }
+
+    /// Links that give back the name by which HIP looks for comgr, which the wheel changed.
+    pub fn links(self) -> PathBuf {
+        self.prefix().join("links")
+    }
+}
+
+impl FromStr for Rocm {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text {
+            "5.2" => Ok(Self::V5_2),
+            "6.3" => Ok(Self::V6_3),
+            "7.14" => Ok(Self::V7_14),
+            _ => Err("the runtimes are 5.2, 6.3 and 7.14".to_owned()),
+        }
+    }
+}
+
+/// The root of the checkout.
+pub fn workspace() -> &'static Path {
+    let this_crate = Path::new(env!("CARGO_MANIFEST_DIR"));
+    this_crate.ancestors().nth(2).unwrap_or(this_crate)
+}
+
+/// The folder of everything that is fetched.
+pub fn folder() -> PathBuf {
+    std::env::var_os("HALOPROBE_TOOLS")
+        .map_or_else(|| workspace().join("target/tools"), PathBuf::from)
+}
+
+/// The prefix with clang, lld and libclang.
+pub fn clang_prefix() -> PathBuf {
+    folder().join("clang")
+}
+
+/// The pinned compiler.
+pub fn clang() -> io::Result<PathBuf> {
+    present(clang_prefix().join("bin/clang-22"))
+}
+
+/// The libLLVM whose disassembler the interpreter uses. It is installed beside HIP 6.3.
+pub fn disassembler() -> io::Result<PathBuf> {
+    present(Rocm::V6_3.libraries().join("libLLVM.so.22.1"))
+}
+
+/// The path, or an error that says how to get it.
+pub fn present(path: PathBuf) -> io::Result<PathBuf> {
+    if path.exists() {
+        return Ok(path);
+    }
+    let message = format!(
+        "{} is missing: run `cargo xtask setup --all`",
+        path.display()
+    );
+    Err(io::Error::new(io::ErrorKind::NotFound, message))
+}

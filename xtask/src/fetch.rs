@@ -1,0 +1,168 @@
+//! Downloads packages by pinned name, and checks their hashes. Nothing here needs root.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, io};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+use vgpu::tools;
+
+use crate::process::run_aside;
+
+/// A package in its own registry's notation, and the SHA-256 of its file.
+#[derive(Debug)]
+pub struct Pin(pub &'static str, pub &'static str);
+
+/// Fills `folder` with `install`, unless it already holds these pins.
+pub fn once(folder: &Path, pins: &[Pin], install: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (stamp, wanted) = (folder.join(".pins"), format!("{pins:?}"));
+    fs::create_dir_all(tools::folder())?;
+    // Two tasks may start at once.
+    let lock = File::create(tools::folder().join(format!(
+        ".{}.lock",
+        folder.file_name().unwrap_or_default().display()
+    )))?;
+    lock.lock()?;
+    if fs::read_to_string(&stamp).is_ok_and(|found| found == wanted) {
+        return Ok(());
+    }
+    eprintln!(
+        "Fetching {} into {}",
+        pins.iter().map(|pin| pin.0).collect::<Vec<_>>().join(", "),
+        folder.display()
+    );
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    install()?;
+    Ok(fs::write(stamp, wanted)?)
+}
+
+/// Creates a conda environment. Pins are `name=version=build`; what they depend on may float.
+pub fn conda(prefix: &Path, pins: &[Pin]) -> Result<()> {
+    conda_create(prefix, pins.iter().map(|pin| pin.0))?;
+    for Pin(name, expected) in pins {
+        let record = prefix.join(format!("conda-meta/{}.json", name.replace('=', "-")));
+        let record: Value = serde_json::from_slice(
+            &fs::read(&record).with_context(|| record.display().to_string())?,
+        )?;
+        ensure!(
+            record["sha256"] == *expected,
+            "{name} has SHA-256 {}, not {expected}",
+            record["sha256"]
+        );
+    }
+    Ok(())
+}
+
+fn conda_create<'a>(prefix: &Path, packages: impl IntoIterator<Item = &'a str>) -> Result<()> {
+    let folders: Vec<PathBuf> =
+        env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let on_path = ["micromamba", "mamba", "conda"]
+        .into_iter()
+        .flat_map(|name| folders.iter().map(move |folder| folder.join(name)));
+    // Where the manager is a shell function, these name the program behind it.
+    let announced = ["MAMBA_EXE", "CONDA_EXE"]
+        .into_iter()
+        .filter_map(env::var_os)
+        .map(PathBuf::from);
+    let manager = on_path.chain(announced).find(|program| program.is_file());
+    let manager = manager.context(
+        "install micromamba, mamba or conda: the runtimes and clang come from conda-forge",
+    )?;
+    let options = [
+        "create",
+        "--yes",
+        "--quiet",
+        "--override-channels",
+        "--channel",
+        "conda-forge",
+        "--prefix",
+    ];
+    run_aside(
+        Command::new(manager)
+            .args(options)
+            .arg(prefix)
+            .args(packages),
+    )
+}
+
+/// Unpacks a wheel, pinned as `name==version`, without installing it.
+pub fn wheel(folder: &Path, pin: &Pin, platform: &str) -> Result<()> {
+    let scratch = TempDir::new_in(tools::folder())?;
+    let (python, downloads) = (
+        scratch.path().join("python"),
+        scratch.path().join("downloads"),
+    );
+    conda_create(&python, ["python=3.12", "pip"])?;
+    let options = [
+        "-m",
+        "pip",
+        "download",
+        "--quiet",
+        "--no-deps",
+        "--only-binary=:all:",
+        "--platform",
+        platform,
+    ];
+    run_aside(
+        Command::new(python.join("bin/python"))
+            .args(options)
+            .arg("--dest")
+            .arg(&downloads)
+            .arg(pin.0),
+    )?;
+    Ok(zip::ZipArchive::new(File::open(verified(&downloads, pin)?)?)?.extract(folder)?)
+}
+
+/// Unpacks Debian packages, pinned as `name=version`, without installing them.
+pub fn debian(folder: &Path, pins: &[Pin]) -> Result<()> {
+    let state = TempDir::new_in(tools::folder())?;
+    fs::create_dir(state.path().join("partial"))?;
+    // Package lists of our own, so that updating them needs no root.
+    let apt = || {
+        let mut apt = Command::new("apt-get");
+        apt.args(["-qq", "-o", "APT::Sandbox::User="]);
+        for option in ["Dir::State::Lists", "Dir::Cache"] {
+            apt.arg("-o")
+                .arg(format!("{option}={}", state.path().display()));
+        }
+        apt
+    };
+    // One unreachable source fails the update, yet may not be the one that we need.
+    if let Err(error) = run_aside(apt().arg("update")) {
+        eprintln!("warning: {error:#}");
+    }
+    for pin in pins {
+        let downloads = TempDir::new_in(state.path())?;
+        run_aside(apt().args(["download", pin.0]).current_dir(&downloads))
+            .context("this needs Debian 12's apt")?;
+        run_aside(
+            Command::new("dpkg-deb")
+                .arg("--extract")
+                .arg(verified(downloads.path(), pin)?)
+                .arg(folder),
+        )?;
+    }
+    Ok(())
+}
+
+/// The one file in `downloads`, if it has the pinned hash.
+fn verified(downloads: &Path, Pin(name, expected): &Pin) -> Result<PathBuf> {
+    let path = fs::read_dir(downloads)?
+        .next()
+        .with_context(|| format!("{name} did not arrive"))??
+        .path();
+    let mut hasher = Sha256::new();
+    io::copy(&mut File::open(&path)?, &mut hasher)?;
+    let actual = format!("{:x}", hasher.finalize());
+    ensure!(
+        actual == *expected,
+        "{name} has SHA-256 {actual}, not {expected}"
+    );
+    Ok(path)
+}

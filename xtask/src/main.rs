@@ -1,0 +1,137 @@
+//! `cargo xtask`: set-up, regeneration, the virtual GPU and the tests.
+
+mod bindings;
+mod fetch;
+mod kernels;
+mod process;
+mod setup;
+
+use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, anyhow};
+use clap::{Args, Parser};
+use vgpu::fault::Fault;
+use vgpu::{Machine, Rig, Rocm};
+
+use crate::process::{cargo, run};
+
+/// Tasks for haloprobe's developers. Each fetches what it needs into target/tools, without root.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run haloprobe's release binary on the virtual GPU
+    Demo {
+        #[command(flatten)]
+        machine: MachineOptions,
+        /// Arguments for haloprobe
+        #[arg(last = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Run any command on the virtual GPU
+    Vgpu {
+        #[command(flatten)]
+        machine: MachineOptions,
+        /// The command and its arguments
+        #[arg(last = true, required = true)]
+        command: Vec<OsString>,
+    },
+    /// Run the tests and the examples, and check that the kernels rebuild byte for byte
+    Test {
+        /// Also test HIP 7.14 and 5.2, and check the bindings (needs Debian 12)
+        #[arg(long)]
+        all: bool,
+        /// Run only the tests whose names contain this
+        filter: Option<String>,
+    },
+    /// Fetch what the tests need
+    Setup {
+        /// Also fetch HIP 7.14 and 5.2 (needs Debian 12)
+        #[arg(long)]
+        all: bool,
+    },
+    /// Rebuild kernels/prebuilt
+    Kernels {
+        /// Change nothing, and fail if the result differs
+        #[arg(long)]
+        check: bool,
+    },
+    /// Regenerate the HIP, hiprtc and HSA bindings (needs Debian 12)
+    Bindings {
+        /// Change nothing, and fail if the result differs
+        #[arg(long)]
+        check: bool,
+    },
+}
+
+#[derive(Args)]
+struct MachineOptions {
+    /// The GPUs, in the driver's order, or "none"
+    #[arg(
+        long,
+        value_name = "TARGET",
+        value_delimiter = ',',
+        default_value = "gfx1151"
+    )]
+    gpu: Vec<String>,
+    /// What goes wrong: wrong-result, idle, hang, page-fault, denied, and more in docs/testing.md
+    #[arg(long, value_name = "NAME[:GPU][@KERNEL]")]
+    fault: Vec<Fault>,
+    /// The runtime on the library path: 5.2, 6.3 or 7.14
+    #[arg(long, value_name = "VERSION", default_value = "6.3")]
+    rocm: Rocm,
+    /// What /proc/meminfo gives as MemAvailable
+    #[arg(long, value_name = "MIB")]
+    available_mib: Option<u64>,
+}
+
+impl MachineOptions {
+    fn rig(mut self) -> Result<Rig> {
+        self.gpu.retain(|target| target != "none");
+        let mut machine = Machine::new(&self.gpu, self.fault).map_err(|error| anyhow!(error))?;
+        machine.available_mib = self.available_mib;
+        setup::rocm(self.rocm)?;
+        Ok(Rig::new(machine, self.rocm)?)
+    }
+}
+
+fn main() -> Result<ExitCode> {
+    match Task::parse() {
+        Task::Demo { machine, arguments } => {
+            let rig = machine.rig()?;
+            let haloprobe = process::build_release_binary()?;
+            return run_on(&rig, &[vec![haloprobe.into()], arguments].concat());
+        }
+        Task::Vgpu { machine, command } => return run_on(&machine.rig()?, &command),
+        Task::Test { all, filter } => test(all, filter)?,
+        Task::Setup { all } => setup::for_tests(all)?,
+        Task::Kernels { check } => kernels::build(check)?,
+        Task::Bindings { check } => bindings::generate(check)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Ends as the command ends, in the way that a shell would report it.
+fn run_on(rig: &Rig, command: &[OsString]) -> Result<ExitCode> {
+    let (program, arguments) = command.split_first().context("no command")?;
+    let status = rig.command(program).args(arguments).status();
+    let status = status.with_context(|| format!("cannot run {}", program.display()))?;
+    let code = status.code().or(status.signal().map(|signal| 128 + signal));
+    Ok(ExitCode::from(code.unwrap_or(1) as u8))
+}
+
+fn test(all: bool, filter: Option<String>) -> Result<()> {
+    setup::for_tests(all)?;
+    let mut tests = cargo(&["test", "--workspace", "--no-fail-fast", "--"]);
+    tests.args(&filter).args(all.then_some("--include-ignored"));
+    if filter.is_some() {
+        return run(&mut tests);
+    }
+
+    kernels::build(true)?;
+    if all {
+        bindings::generate(true)?;
+    }
+    run(&mut tests)
+}

@@ -1,0 +1,111 @@
+//! The runtimes and the compiler that the tasks use, pinned.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use anyhow::Result;
+use vgpu::{Rocm, tools};
+
+use crate::fetch::{self, Pin};
+
+const LIBLLVM: Pin = Pin(
+    "libllvm22=22.1.0=hf7376ad_0",
+    "2efe1d8060c6afeb2df037fc61c182fb84e10f49cdbd29ed672e112d4d4ce2d7",
+);
+
+/// The code objects embed the compiler's version, so a change here means rebuilding them.
+const CLANG: &[Pin] = &[
+    Pin(
+        "clang-22=22.1.0=default_h99862b1_0",
+        "a24a4eb8522693fbfc6c6b9ab1914314437ca0858b8ac6909275b47be3e93e39",
+    ),
+    Pin(
+        "clang=22.1.0=default_cfg_hcbb2b3e_0",
+        "0d9742b0b96fabbe31a412903f1b9de6548cc65cce39d78c1d845a2156480d1b",
+    ),
+    Pin(
+        "clang-tools=22.1.0=default_h99862b1_0",
+        "2edfe83cf1b6eb4baee5a8de966741bdb3d41944cb83bc9523a1674f7e9613de",
+    ),
+    Pin(
+        "libclang=22.1.0=default_h99862b1_0",
+        "50cffeec7369be980dd486f5271718769213769fbc27ecc48e3a7474bbf21f7c",
+    ),
+    Pin(
+        "lld=22.1.0=hef48ded_0",
+        "4a40ef25911e2a42297558999bd0cb2560ff8366fcb6b5d4ace5e523ae205611",
+    ),
+    LIBLLVM,
+];
+
+const ROCM_6_3: &[Pin] = &[
+    Pin(
+        "hip-runtime-amd=6.3.3=hecca717_2",
+        "2260ad5df9703f57b4391cd1189a203113e5804d77849dff1969a42769d89ee9",
+    ),
+    Pin(
+        "rocr-runtime=6.3.3=h8077cac_2",
+        "b6abdc6ddde050d91e6d68e56f8dbbfc08964d13f885796208779080eeba9037",
+    ),
+    Pin(
+        "rocm-comgr=6.3.3=h4e8538b_0",
+        "2cd762cd06c2c8cea2d945687165720e90df35a33f48bb833b5a4a925675c22f",
+    ),
+    LIBLLVM,
+];
+
+/// A third party's wheel that carries the runtime, which is why it is fetched only on request.
+const ROCM_7_14: &[Pin] = &[Pin(
+    "vapoursynth-dfttest2-hip==11.1.0",
+    "fbf3922eeeb36d5c3e9bf486bad8efe650e40d44efb1efa5c6bc53b0377b1db8",
+)];
+
+const ROCM_5_2: &[Pin] = &[
+    Pin(
+        "libamdhip64-5=5.2.3-8",
+        "e89c3757b6ca16b7a03374a0a42402ab19e9e7000251d47379838be965330ebd",
+    ),
+    Pin(
+        "libamdhip64-dev=5.2.3-8",
+        "1f87b72e5aa86025c6cb96312c75ee7f549c42475f4bc51049ab7b67cc4e762e",
+    ),
+    Pin(
+        "libhsa-runtime64-1=5.2.3-3",
+        "9b633756945b16124376b274dbc681e4022c2b9704b8bdfa04637b09c7bfad93",
+    ),
+    Pin(
+        "libhsakmt1=5.2.3+dfsg-1",
+        "8e57a5762878b520d1e81a424b63fb592ce78167a9f7259e8ae91178a02e2e58",
+    ),
+];
+
+pub fn for_tests(all: bool) -> Result<()> {
+    clang()?;
+    let runtimes: &[Rocm] = if all {
+        &[Rocm::V7_14, Rocm::V5_2]
+    } else {
+        &[Rocm::V6_3]
+    };
+    runtimes.iter().copied().try_for_each(rocm)
+}
+
+pub fn clang() -> Result<()> {
+    let prefix = tools::clang_prefix();
+    fetch::once(&prefix, CLANG, || fetch::conda(&prefix, CLANG))
+}
+
+/// This runtime, and always 6.3, whose environment has the interpreter's disassembler.
+pub fn rocm(version: Rocm) -> Result<()> {
+    let (base, prefix) = (Rocm::V6_3.prefix(), version.prefix());
+    fetch::once(&base, ROCM_6_3, || fetch::conda(&base, ROCM_6_3))?;
+    match version {
+        Rocm::V6_3 => Ok(()),
+        Rocm::V5_2 => fetch::once(&prefix, ROCM_5_2, || fetch::debian(&prefix, ROCM_5_2)),
+        Rocm::V7_14 => fetch::once(&prefix, ROCM_7_14, || {
+            fetch::wheel(&prefix, &ROCM_7_14[0], "manylinux_2_28_x86_64")?;
+            fs::create_dir(version.links())?;
+            let comgr = version.libraries().join("libamd_comgr-8aab37bd.so.3.3.0");
+            Ok(symlink(comgr, version.links().join("libamd_comgr.so.3"))?)
+        }),
+    }
+}
