@@ -1,1 +1,56 @@
-//! x
+//! Proves that an AMD GPU computes correctly through ROCm, or names the layer that broke.
+//!
+//! The library loads `libamdhip64` and `libhsa-runtime64` at run time, so building it needs no
+//! ROCm. It launches precompiled kernels and compares their output with the CPU's.
+//!
+//! ```no_run
+//! # #[cfg(feature = "runtime")]
+//! # fn main() -> Result<(), haloprobe::Error> {
+//! use haloprobe::{Probe, ProbeOptions, Runtime};
+//!
+//! for device in Runtime::open()?.devices()? {
+//!     let finding = device.probe(Probe::Fp16, &ProbeOptions::default());
+//!     println!("{}: {} ({})", device.info().target, finding.status, finding.summary);
+//! }
+//! # Ok(()) }
+//! # #[cfg(not(feature = "runtime"))] fn main() {}
+//! ```
+//!
+//! These calls run in your process, and a broken runtime can crash or hang it. The `haloprobe`
+//! binary makes the same calls in child processes with deadlines.
+
+// Without the binary, some of what the modules share with it has no caller.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+mod binary;
+mod chip;
+mod error;
+mod finding;
+mod host;
+mod target;
+mod text;
+
+#[cfg(feature = "runtime")]
+mod probe;
+#[cfg(feature = "runtime")]
+mod runtime;
+
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+#[cfg(feature = "cli")]
+mod facts;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod rules;
+
+pub use error::Error;
+pub use finding::{Finding, Fix, Status};
+#[cfg(feature = "runtime")]
+pub use probe::{CopyBench, Probe, ProbeOptions};
+#[cfg(feature = "runtime")]
+pub use runtime::{
+    Agent, AgentKind, Cache, Device, DeviceInfo, MemoryPool, Module, Runtime, Version,
+};
+pub use target::Target;

@@ -1,1 +1,5 @@
-fn main(){}
+//! The `haloprobe` command.
+
+fn main() -> std::process::ExitCode {
+    haloprobe::cli::main()
+}

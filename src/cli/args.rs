@@ -1,0 +1,116 @@
+//! The command line.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+
+use crate::Probe;
+
+/// Proves that an AMD GPU computes correctly through ROCm, or names the layer that broke.
+#[derive(Parser)]
+#[command(
+    name = "haloprobe",
+    version,
+    after_help = "Exit status: 0 if nothing failed, 1 if something failed or was not proved, 2 for wrong usage."
+)]
+pub(super) struct Arguments {
+    #[command(subcommand)]
+    task: Option<Task>,
+
+    #[command(flatten)]
+    check: CheckOptions,
+
+    /// Print the report as JSON
+    #[arg(long, global = true)]
+    pub(super) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Task {
+    /// Run kernels on each GPU and compare them with the CPU (the default)
+    Check(CheckOptions),
+    /// List agents, ISAs, memory pools and the libraries that were loaded
+    Info(RuntimeOptions),
+    #[command(hide = true, name = "__worker")]
+    Worker {
+        parent: i32,
+        library: Option<PathBuf>,
+    },
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(super) struct RuntimeOptions {
+    /// The ROCm to use: a library, a ROCm prefix, a virtual environment or an application's folder
+    #[arg(long, value_name = "PATH")]
+    pub(super) runtime: Option<PathBuf>,
+
+    /// Give up on a stage after this long [default: 30, and more for a large allocation]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub(super) timeout: Option<Duration>,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(super) struct CheckOptions {
+    #[command(flatten)]
+    pub(super) runtime: RuntimeOptions,
+
+    /// Check only these GPUs, numbered as in the report [default: all]
+    #[arg(long, value_name = "INDEX", value_delimiter = ',')]
+    pub(super) device: Vec<usize>,
+
+    /// Fail if these probes are unavailable, rather than skip them
+    #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = probe())]
+    pub(super) require: Vec<Probe>,
+
+    /// Repeat the inputs of an earlier run [default: random]
+    #[arg(long, value_name = "NUMBER")]
+    pub(super) seed: Option<u64>,
+
+    /// The size of the memory probe's allocation [default: 256]
+    #[arg(long, value_name = "MIB", value_parser = value_parser!(u64).range(1..=1 << 30))]
+    pub(super) allocation_mib: Option<u64>,
+}
+
+impl Arguments {
+    /// Exits on wrong usage.
+    pub(super) fn from_process() -> Self {
+        let arguments = Self::parse();
+        if arguments.task.is_some() && arguments.check != CheckOptions::default() {
+            Self::command()
+                .error(
+                    ErrorKind::ArgumentConflict,
+                    "options go after the command, as in `haloprobe info --runtime PATH`",
+                )
+                .exit();
+        }
+        arguments
+    }
+
+    pub(super) fn into_task(self) -> Task {
+        self.task.unwrap_or(Task::Check(self.check))
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text
+        .parse()
+        .ok()
+        .filter(|seconds| (0.001..=1e6).contains(seconds));
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a number of seconds from 0.001 to 1000000")
+}
+
+fn probe() -> impl TypedValueParser<Value = Probe> {
+    let named = |id: String| {
+        Probe::ALL
+            .iter()
+            .copied()
+            .find(|probe| probe.id() == id)
+            .ok_or("unknown probe")
+    };
+    PossibleValuesParser::new(Probe::ALL.iter().map(|probe| probe.id())).try_map(named)
+}

@@ -1,0 +1,132 @@
+//! Collects the facts: the host's from this process, the driver's and the runtime's from workers.
+
+use anyhow::Result;
+
+use super::progress;
+use super::protocol::Request;
+use super::supervisor::{Changes, Launcher, Worker};
+use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
+use crate::host::nodes::{self, Access};
+use crate::host::{pci, topology, variables};
+use crate::runtime::search;
+
+pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
+    progress::show("opening the device nodes");
+    let driver_gpus = topology::gpus();
+    let paths = [nodes::KFD]
+        .into_iter()
+        .chain(driver_gpus.iter().map(|gpu| gpu.render_node.as_str()));
+    let mut accesses = open_nodes(launcher, paths)?;
+    let driver_is_stuck = accesses.contains(&Access::Stuck);
+    let sibling = |library| {
+        launcher
+            .location
+            .as_ref()
+            .ok()?
+            .sibling(library)?
+            .canonicalize()
+            .ok()
+    };
+
+    let mut facts = Facts {
+        pci_gpus: pci::amd_gpus(),
+        kfd: accesses.remove(0),
+        driver_gpus: driver_gpus.into_iter().zip(accesses).collect(),
+        wsl: nodes::is_wsl(),
+        overrides: variables::overrides(),
+        masks: variables::masks(),
+        broken_tmpdir: variables::broken_tmpdir(),
+        location: launcher.location.clone(),
+        sibling_hsa: sibling(search::HSA),
+        sibling_comgr: sibling("libamd_comgr"),
+        survey: Survey::default(),
+        without_masks: None,
+        without_overrides: None,
+    };
+    if driver_is_stuck || facts.location.is_err() {
+        return Ok(facts);
+    }
+
+    progress::show("starting the runtime");
+    facts.survey = survey(launcher, &Changes::default())?;
+    let could_differ = facts.survey.libraries.is_some()
+        && !facts.survey.hung()
+        && (facts.kfd == Access::Opened || facts.wsl);
+    let some_are_missing = facts.survey.devices.len() < facts.reachable_gpus().count().max(1);
+    if could_differ && !facts.masks.is_empty() && some_are_missing {
+        facts.without_masks = Some(survey(launcher, &Changes::without(&facts.masks))?);
+    }
+    if could_differ && !facts.overrides.is_empty() {
+        facts.without_overrides = Some(survey(launcher, &Changes::without(&facts.overrides))?);
+    }
+    Ok(facts)
+}
+
+fn open_nodes<'a>(
+    launcher: &Launcher,
+    paths: impl Iterator<Item = &'a str>,
+) -> Result<Vec<Access>> {
+    let open = |path: &str| {
+        Ok(
+            match launcher
+                .start(&Changes::default())?
+                .ask(&Request::OpenNode(path.to_owned()))
+            {
+                Ok(access) => access,
+                Err(Failure::Hang(_)) => Access::Stuck,
+                Err(
+                    Failure::Crash(reason)
+                    | Failure::Error {
+                        message: reason, ..
+                    },
+                ) => Access::Failed(reason),
+            },
+        )
+    };
+    paths.map(open).collect()
+}
+
+/// Loads the runtime and lists what it sees. That runs nothing on a GPU.
+pub(super) fn survey(launcher: &Launcher, changes: &Changes) -> Result<Survey> {
+    let (mut worker, mut survey) = (launcher.start(changes)?, Survey::default());
+    let found_through = launcher
+        .location
+        .as_ref()
+        .map_or("", |location| location.found_through);
+    survey.failure = fill(&mut survey, &mut worker, found_through).err();
+    survey.output = worker.take_output();
+    Ok(survey)
+}
+
+fn fill(
+    survey: &mut Survey,
+    worker: &mut Worker,
+    found_through: &str,
+) -> Result<(), (Stage, Failure)> {
+    let during = |stage| move |failure| (stage, failure);
+    let [hip, hsa]: [String; 2] = worker.ask(&Request::Load).map_err(during(Stage::Load))?;
+    let found_through = found_through.to_owned();
+    let libraries = survey.libraries.insert(Libraries {
+        hip,
+        hip_version: None,
+        hsa,
+        hsa_version: None,
+        found_through,
+    });
+
+    // HSA goes first, since any call into HIP starts it too, and would take the blame.
+    let agents = worker.ask(&Request::Agents);
+    if matches!(agents, Err(Failure::Error { .. })) {
+        libraries.hip_version = worker.ask(&Request::HipVersion).ok();
+    }
+    let (version, agents) = agents.map_err(during(Stage::Hsa))?;
+    (libraries.hsa_version, survey.agents) = (Some(version), agents);
+
+    libraries.hip_version = Some(
+        worker
+            .ask(&Request::HipVersion)
+            .map_err(during(Stage::Hip))?,
+    );
+    survey.devices = worker.ask(&Request::Devices).map_err(during(Stage::Hip))?;
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! A list of findings, with nothing said twice.
+
+use serde_json::Value;
+
+use super::page::Page;
+use crate::{Finding, Status};
+
+/// The JSON has the rest.
+const LOG_LINES: usize = 6;
+
+pub(super) fn write(page: &mut Page, findings: &[&Finding]) {
+    let alike = |a: &&Finding, b: &&Finding| {
+        a.status == Status::Skip && b.status == Status::Skip && a.summary == b.summary
+    };
+    let groups: Vec<&[&Finding]> = findings.chunk_by(alike).collect();
+    for (index, group) in groups.iter().enumerate() {
+        let (finding, ids) = (
+            group[0],
+            group
+                .iter()
+                .map(|finding| finding.id.as_str())
+                .collect::<Vec<_>>(),
+        );
+        page.finding(finding.status, &ids.join(", "), &finding.summary);
+        if finding.status != Status::Skip {
+            log(page, finding);
+        }
+        // A run of findings with one fix shows it after the last.
+        let repeats = groups
+            .get(index + 1)
+            .is_some_and(|next| next[0].fix == finding.fix);
+        if let Some(fix) = finding.fix.as_ref().filter(|_| !repeats) {
+            page.detail("Fix:", &fix.summary);
+            fix.commands
+                .iter()
+                .for_each(|command| page.verbatim("   $", command));
+            fix.undo
+                .iter()
+                .for_each(|command| page.verbatim("Undo: $", command));
+        }
+    }
+}
+
+fn log(page: &mut Page, finding: &Finding) {
+    let texts = ["log", "stderr"]
+        .into_iter()
+        .filter_map(|key| finding.evidence.get(key).and_then(Value::as_str));
+    let mut lines: Vec<&str> = texts
+        .flat_map(str::lines)
+        .filter(|line| !line.trim().is_empty() && *line != finding.summary)
+        .collect();
+    lines.dedup();
+    for line in &lines[lines.len().saturating_sub(LOG_LINES)..] {
+        page.verbatim("|", line);
+    }
+}

@@ -1,0 +1,248 @@
+//! Starts workers, holds each request to a deadline, and never waits on one for good.
+
+use std::io::{self, PipeReader, Read, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{self, Child, Command, ExitStatus};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::Signal;
+use serde::de::DeserializeOwned;
+
+use super::args::RuntimeOptions;
+use super::protocol::Request;
+use crate::Error;
+use crate::facts::Failure;
+use crate::host::variables::{HIP_MASKS, HSA_MASK, Variable};
+use crate::runtime::search::{self, Location};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long a worker gets to disappear. One that sleeps in the driver never does, and is left behind.
+const GRACE: Duration = Duration::from_secs(1);
+/// The deadline is counted in slices, so that time spent suspended (Ctrl-Z) is not taken for a hang.
+const SLICE: Duration = Duration::from_millis(250);
+/// The end of a runtime's output is what explains its death.
+const KEPT_OUTPUT: usize = 16 << 10;
+
+/// How a worker's environment differs from ours.
+#[derive(Clone, Default)]
+pub(super) struct Changes {
+    unset: Vec<String>,
+    mask: Option<String>,
+}
+
+impl Changes {
+    pub(super) fn without(variables: &[Variable]) -> Self {
+        Self {
+            unset: variables
+                .iter()
+                .map(|variable| variable.name.clone())
+                .collect(),
+            mask: None,
+        }
+    }
+
+    /// Replaces every mask with this value of `ROCR_VISIBLE_DEVICES`.
+    pub(super) fn showing(&self, mask: String) -> Self {
+        Self {
+            unset: [&self.unset[..], &HIP_MASKS.map(str::to_owned)].concat(),
+            mask: Some(mask),
+        }
+    }
+}
+
+pub(super) struct Launcher {
+    pub(super) location: Result<Location, Error>,
+    named_by_user: bool,
+    timeout: Option<Duration>,
+}
+
+impl Launcher {
+    pub(super) fn new(options: &RuntimeOptions) -> Result<Self> {
+        if let Some(path) = &options.runtime {
+            let readable = if path.is_dir() {
+                fs::read_dir(path).map(drop)
+            } else {
+                fs::metadata(path).map(drop)
+            };
+            readable.with_context(|| format!("cannot read --runtime {}", path.display()))?;
+        }
+        Ok(Self {
+            location: options
+                .runtime
+                .as_deref()
+                .map_or_else(search::anywhere, search::under),
+            named_by_user: options.runtime.is_some(),
+            timeout: options.timeout,
+        })
+    }
+
+    /// The user's deadline, or the default and `extra`.
+    pub(super) fn timeout(&self, extra: Duration) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT + extra)
+    }
+
+    pub(super) fn start(&self, changes: &Changes) -> Result<Worker> {
+        self.spawn(changes).context("cannot start a child process")
+    }
+
+    fn spawn(&self, changes: &Changes) -> io::Result<Worker> {
+        let ((socket, theirs), (pipe, writer)) = (UnixStream::pair()?, io::pipe()?);
+        let mut command = Command::new(env::current_exe()?);
+        command.arg("__worker").arg(process::id().to_string());
+        command.args(
+            self.location
+                .iter()
+                .filter(|_| self.named_by_user)
+                .map(|location| &location.hip),
+        );
+        for name in &changes.unset {
+            command.env_remove(name);
+        }
+        command.envs(changes.mask.iter().map(|mask| (HSA_MASK, mask)));
+        // Without this HIP keeps its reasons to itself.
+        command.env(
+            "AMD_LOG_LEVEL",
+            env::var_os("AMD_LOG_LEVEL")
+                .filter(|level| level != "0")
+                .unwrap_or("1".into()),
+        );
+        // The compiler would otherwise write a cache into the home folder.
+        command.env("AMD_COMGR_CACHE", "0");
+
+        let child = command
+            .stdin(OwnedFd::from(theirs))
+            .stdout(writer.try_clone()?)
+            .stderr(writer)
+            .spawn()?;
+        Ok(Worker {
+            child,
+            socket,
+            pipe: Some(pipe),
+            output: Vec::new(),
+            timeout: self.timeout(Duration::ZERO),
+        })
+    }
+}
+
+/// A child process, which is killed when this is dropped.
+pub(super) struct Worker {
+    child: Child,
+    socket: UnixStream,
+    /// Its stdout and stderr, until they close.
+    pipe: Option<PipeReader>,
+    output: Vec<u8>,
+    timeout: Duration,
+}
+
+impl Worker {
+    pub(super) fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Failure> {
+        self.ask_within(request, self.timeout)
+    }
+
+    /// After a crash or a hang the worker is of no further use.
+    pub(super) fn ask_within<T: DeserializeOwned>(
+        &mut self,
+        request: &Request,
+        timeout: Duration,
+    ) -> Result<T, Failure> {
+        // If it has died, reading will tell.
+        let _ = self
+            .socket
+            .write_all(format!("{}\n", serde_json::json!(request)).as_bytes());
+        let (mut reply, mut spent) = (Vec::new(), Duration::ZERO);
+        while !reply.ends_with(b"\n") {
+            let Some(left) = timeout.checked_sub(spent) else {
+                return Err(Failure::Hang(timeout));
+            };
+            let began = Instant::now();
+            if self.wait_for_reply(left.min(SLICE)) && !read_some(&mut self.socket, &mut reply) {
+                return Err(Failure::Crash(
+                    self.wait()
+                        .map_or("it stopped answering".to_owned(), describe),
+                ));
+            }
+            spent += began.elapsed().min(2 * SLICE);
+        }
+        serde_json::from_slice(&reply)
+            .unwrap_or_else(|error| Err(Failure::Crash(format!("a garbled reply: {error}"))))
+    }
+
+    /// What it has printed since this was last called.
+    pub(super) fn take_output(&mut self) -> String {
+        // One read empties the pipe, and a child that prints without end cannot hold us.
+        self.wait_for_reply(Duration::ZERO);
+        String::from_utf8_lossy(&std::mem::take(&mut self.output)).into_owned()
+    }
+
+    /// Collects output, and says whether the socket has something to read.
+    fn wait_for_reply(&mut self, patience: Duration) -> bool {
+        let mut watched = vec![PollFd::new(&self.socket, PollFlags::IN)];
+        watched.extend(
+            self.pipe
+                .iter()
+                .map(|pipe| PollFd::new(pipe, PollFlags::IN)),
+        );
+        let _ = poll(&mut watched, Timespec::try_from(patience).ok().as_ref());
+        let ready: Vec<bool> = watched
+            .iter()
+            .map(|watched| !watched.revents().is_empty())
+            .collect();
+
+        if ready.get(1) == Some(&true) {
+            self.pipe.take_if(|pipe| !read_some(pipe, &mut self.output));
+            self.output
+                .drain(..self.output.len().saturating_sub(KEPT_OUTPUT));
+        }
+        ready[0]
+    }
+
+    fn wait(&mut self) -> Option<ExitStatus> {
+        let began = Instant::now();
+        loop {
+            match self.child.try_wait() {
+                Ok(None) if began.elapsed() < GRACE => thread::sleep(Duration::from_micros(500)),
+                ended => return ended.ok().flatten(),
+            }
+        }
+    }
+}
+
+impl Drop for Worker {
+    /// Killing it skips the runtime's exit handlers, which can crash or hang too.
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        self.wait();
+    }
+}
+
+/// Whether the other end is still there.
+fn read_some(source: &mut impl Read, into: &mut Vec<u8>) -> bool {
+    let mut chunk = [0; 64 << 10];
+    match source.read(&mut chunk) {
+        Ok(length) => {
+            into.extend(&chunk[..length]);
+            length > 0
+        }
+        Err(error) => error.kind() == io::ErrorKind::Interrupted,
+    }
+}
+
+fn describe(status: ExitStatus) -> String {
+    let names = [
+        (Signal::SEGV, "SIGSEGV"),
+        (Signal::ABORT, "SIGABRT"),
+        (Signal::BUS, "SIGBUS"),
+        (Signal::ILL, "SIGILL"),
+        (Signal::FPE, "SIGFPE"),
+        (Signal::KILL, "SIGKILL"),
+    ];
+    let named = names
+        .into_iter()
+        .find(|(signal, _)| status.signal() == Some(signal.as_raw()));
+    named.map_or_else(|| status.to_string(), |(_, name)| name.to_owned())
+}

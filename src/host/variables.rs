@@ -1,0 +1,130 @@
+//! The environment variables that change which GPUs ROCm sees, and what it takes them for.
+
+use std::env;
+use std::ffi::OsString;
+use std::fmt;
+
+use crate::Target;
+use crate::text::shell_word;
+
+pub(crate) const OVERRIDE: &str = "HSA_OVERRIDE_GFX_VERSION";
+/// Hides GPUs from HSA, and so from HIP.
+pub(crate) const HSA_MASK: &str = "ROCR_VISIBLE_DEVICES";
+/// These hide GPUs from HIP alone.
+pub(crate) const HIP_MASKS: [&str; 3] = [
+    "HIP_VISIBLE_DEVICES",
+    "CUDA_VISIBLE_DEVICES",
+    "GPU_DEVICE_ORDINAL",
+];
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    pub(crate) value: OsString,
+}
+
+/// As a shell would set it.
+impl fmt::Display for Variable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}={}", self.name, shell_word(&self.value))
+    }
+}
+
+/// `HSA_OVERRIDE_GFX_VERSION`, and its forms that end in a node's number.
+pub(crate) fn overrides() -> Vec<Variable> {
+    matching(|name| {
+        let is_node = |suffix: &str| {
+            suffix.strip_prefix('_').is_some_and(|node| {
+                node.bytes().all(|byte| byte.is_ascii_digit()) && !node.is_empty()
+            })
+        };
+        name.strip_prefix(OVERRIDE)
+            .is_some_and(|suffix| suffix.is_empty() || is_node(suffix))
+    })
+}
+
+pub(crate) fn masks() -> Vec<Variable> {
+    matching(|name| name == HSA_MASK || HIP_MASKS.contains(&name))
+}
+
+/// TMPDIR, if it names something that is not a folder.
+pub(crate) fn broken_tmpdir() -> Option<Variable> {
+    matching(|name| name == "TMPDIR")
+        .pop()
+        .filter(|tmpdir| !std::path::Path::new(&tmpdir.value).is_dir())
+}
+
+fn matching(wanted: impl Fn(&str) -> bool) -> Vec<Variable> {
+    let named = env::vars_os().filter_map(|(name, value)| {
+        Some(Variable {
+            name: name.into_string().ok()?,
+            value,
+        })
+    });
+    let mut variables: Vec<Variable> = named.filter(|variable| wanted(&variable.name)).collect();
+    variables.sort_by(|a, b| a.name.cmp(&b.name));
+    variables
+}
+
+/// The override that ROCm applies to a node: its own, or else the general one.
+pub(crate) fn override_for(overrides: &[Variable], node: u64) -> Option<&Variable> {
+    let named = |name: &str| overrides.iter().find(|variable| variable.name == name);
+    named(&format!("{OVERRIDE}_{node}")).or_else(|| named(OVERRIDE))
+}
+
+/// The target that an override names. Like ROCm's `sscanf`, it allows spaces before a number.
+pub(crate) fn override_target(variable: &Variable) -> Option<Target> {
+    let numbers = variable
+        .value
+        .to_str()?
+        .split('.')
+        .map(|number| number.trim_start().parse().ok());
+    match numbers.collect::<Option<Vec<u64>>>()?[..] {
+        [major @ ..64, minor @ ..256, stepping @ ..256] => {
+            Some(Target::from_version(major, minor, stepping))
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn variable(name: &str, value: &str) -> Variable {
+        Variable {
+            name: name.to_owned(),
+            value: value.into(),
+        }
+    }
+
+    #[test]
+    fn an_override_is_exactly_three_small_numbers() {
+        let target = |value| override_target(&variable(OVERRIDE, value)).map(String::from);
+        assert_eq!(target("11.5.1").unwrap(), "gfx1151");
+        assert_eq!(target(" 9.0.10").unwrap(), "gfx90a");
+        for value in [
+            "",
+            "junk",
+            "11.0",
+            "11.0.0.0",
+            "11.0.0 ",
+            "gfx1100",
+            "64.0.0",
+            "11.0.256",
+            "\"11.0.0\"",
+        ] {
+            assert_eq!(target(value), None, "{value:?}");
+        }
+    }
+
+    #[test]
+    fn a_nodes_own_override_wins() {
+        let overrides = [
+            variable(OVERRIDE, "11.0.0"),
+            variable("HSA_OVERRIDE_GFX_VERSION_2", "10.3.0"),
+        ];
+        assert_eq!(override_for(&overrides, 1), Some(&overrides[0]));
+        assert_eq!(override_for(&overrides, 2), Some(&overrides[1]));
+    }
+}

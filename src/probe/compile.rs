@@ -1,0 +1,65 @@
+//! The `compile` probe. MIOpen, CuPy and PyTorch's fused kernels all compile at run time.
+
+use std::ffi::CStr;
+
+use rand::RngExt;
+
+use super::guarded::{Input, Output, compare_words};
+use super::trouble::Trouble;
+use super::{Generator, Probe, passed};
+use crate::{Device, Error, Finding, Fix, Status};
+
+const SOURCE: &CStr = match CStr::from_bytes_with_nul(
+    concat!(include_str!("../../kernels/hiprtc/scale.hip"), "\0").as_bytes(),
+) {
+    Ok(source) => source,
+    Err(_) => panic!("the kernel's source holds a NUL"),
+};
+const COUNT: u32 = 1000;
+const THREADS: u32 = 64;
+
+pub(super) fn prove(device: &Device, generator: &mut Generator) -> Result<Finding, Trouble> {
+    let factor = generator.random::<u32>() | 1;
+    let (code, compiler) = match device.compile(SOURCE, &format!("FACTOR={factor}u")) {
+        Ok(compiled) => compiled,
+        Err(error @ Error::LibraryNotFound { .. }) => {
+            return Err(Trouble::Unavailable(error.to_string()));
+        }
+        Err(error) => return Ok(broken_compiler(&error)),
+    };
+
+    let (gpu, module) = (device.gpu()?, device.load_module(&code)?);
+    let words: Vec<u32> = (0..COUNT).map(|_| generator.random()).collect();
+    let (input, output) = (Input::new(gpu, &words)?, Output::new(gpu, words.len())?);
+    let (buffer, offset) = output.place();
+    // SAFETY: these are the kernel's parameters, and both buffers hold COUNT words.
+    unsafe {
+        module.launch(
+            c"scale",
+            [COUNT.div_ceil(THREADS), 1],
+            THREADS,
+            &[buffer.at(offset), input.buffer.at(0), COUNT.into()],
+        )
+    }?;
+
+    let expected: Vec<u32> = (0..)
+        .zip(&words)
+        .map(|(index, word)| word.wrapping_mul(factor).wrapping_add(index))
+        .collect();
+    let case = "a kernel built by hiprtc";
+    output.verify(case, &[&input], |actual| {
+        compare_words(case, &expected, actual)
+    })?;
+    Ok(
+        passed(Probe::Compile, "a kernel built by hiprtc matches the CPU")
+            .with("library", compiler.to_string_lossy()),
+    )
+}
+
+/// No result was wrong, and precompiled software is not affected, so this only warns.
+fn broken_compiler(error: &Error) -> Finding {
+    let text = error.to_string();
+    Finding::new(Probe::Compile.id(), Status::Warn, text.lines().next().unwrap_or_default())
+        .with("log", &text)
+        .fixed_by(Fix::new("Reinstall this ROCm's hiprtc and comgr. Software that compiles kernels as it runs needs them."))
+}

@@ -1,0 +1,123 @@
+//! `runtime.agents`: do sysfs, HSA and HIP agree on which GPUs exist, and on their targets?
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::facts::{Absence, Facts};
+use crate::text::count;
+use crate::{Finding, Fix, Status, Target};
+
+const ID: &str = "runtime.agents";
+
+struct Difference {
+    text: String,
+    /// Healthy machines have these: an iGPU that is hidden or unknown, a GPU that a container was not given.
+    harmless: bool,
+    views: Value,
+}
+
+pub(super) fn judge(facts: &Facts) -> Finding {
+    let survey = &facts.survey;
+    if survey.libraries.is_none() || survey.failure.is_some() {
+        return Finding::new(ID, Status::Skip, "the runtime listed nothing to compare");
+    }
+    let addresses: BTreeSet<&str> = (facts.driver_gpus.iter().map(|(gpu, _)| gpu.pci.as_str()))
+        .chain(survey.gpu_agents().filter_map(|agent| agent.pci.as_deref()))
+        .chain(survey.devices.iter().map(|device| device.pci.as_str()))
+        .collect();
+    let differences: Vec<Difference> = addresses
+        .iter()
+        .filter_map(|pci| difference(facts, pci))
+        .collect();
+    let texts = differences
+        .iter()
+        .map(|difference| difference.text.as_str())
+        .collect::<Vec<_>>()
+        .join("; ");
+    let views = if facts.wsl {
+        "HSA and HIP"
+    } else {
+        "sysfs, HSA and HIP"
+    };
+    let agreed = format!(
+        "{views} agree on {}",
+        count(addresses.len() - differences.len(), "GPU")
+    );
+
+    let finding = if addresses.is_empty() {
+        Finding::new(ID, Status::Skip, "there is no GPU to compare")
+    } else if differences.is_empty() {
+        Finding::new(ID, Status::Pass, agreed)
+    } else if survey.devices.is_empty() {
+        // An earlier finding has failed with the cause.
+        Finding::new(ID, Status::Skip, format!("{views} disagree: {texts}"))
+    } else if differences.iter().all(|difference| difference.harmless) {
+        Finding::new(ID, Status::Pass, format!("{agreed}; {texts}"))
+    } else {
+        let finding = Finding::new(ID, Status::Warn, format!("{views} disagree: {texts}"));
+        let unknown = |(gpu, _): &(_, _)| {
+            matches!(
+                facts.absence(gpu),
+                Some(Absence::NotInHsa | Absence::NotInHip)
+            )
+        };
+        match facts.driver_gpus.iter().any(unknown) {
+            true => finding.fixed_by(Fix::new(
+                "A GPU that the runtime leaves out usually needs a newer ROCm.",
+            )),
+            false => finding,
+        }
+    };
+    finding.with(
+        "differences",
+        differences
+            .into_iter()
+            .map(|difference| difference.views)
+            .collect::<Vec<_>>(),
+    )
+}
+
+fn difference(facts: &Facts, pci: &str) -> Option<Difference> {
+    let gpu = facts
+        .driver_gpus
+        .iter()
+        .map(|(gpu, _)| gpu)
+        .find(|gpu| gpu.pci == pci);
+    let sysfs = gpu.and_then(|gpu| gpu.target.clone());
+    let hsa = facts.survey.agent(pci).and_then(|agent| agent.target());
+    let hip = facts.survey.device(pci).map(|device| device.target.clone());
+    let views = json!({ "pci": pci, "sysfs": sysfs, "hsa": hsa, "hip": hip });
+
+    if let Some((gpu, absence)) = gpu.and_then(|gpu| Some((gpu, facts.absence(gpu)?))) {
+        let lacking = if hsa.is_some() {
+            "HIP lacks"
+        } else {
+            "HSA and HIP lack"
+        };
+        let reason = match absence {
+            Absence::NoAccess => ", which this process cannot open",
+            Absence::Masked => ", which a variable hides",
+            Absence::Overridden => " under the override",
+            Absence::NotInHsa | Absence::NotInHip => "",
+        };
+        let harmless = gpu.is_integrated() || absence == Absence::NoAccess;
+        return Some(Difference {
+            text: format!("{lacking} {}{reason}", gpu.label()),
+            harmless,
+            views,
+        });
+    }
+
+    let [in_sysfs, in_hsa, in_hip] =
+        [&sysfs, &hsa, &hip].map(|target| target.as_ref().map_or("absent", Target::processor));
+    // WSL has no topology, and old kernels leave the target out of it.
+    let sysfs_is_silent = sysfs.is_none() && (facts.wsl || gpu.is_some());
+    let agree = in_hsa == in_hip && (in_sysfs == in_hsa || sysfs_is_silent);
+    let text = format!("{pci} is {in_sysfs} in sysfs, {in_hsa} in HSA and {in_hip} in HIP");
+    (!agree).then_some(Difference {
+        text,
+        harmless: false,
+        views,
+    })
+}

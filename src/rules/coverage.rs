@@ -1,0 +1,102 @@
+//! `code.coverage`: does haloprobe have kernels for a GPU, and does an iGPU stand in a card's way?
+
+use super::unset;
+use crate::facts::Facts;
+use crate::host::topology::DriverGpu;
+use crate::host::variables::HSA_MASK;
+use crate::probe::kernels;
+use crate::text::list;
+use crate::{DeviceInfo, Finding, Fix, Status};
+
+pub(crate) const ID: &str = "code.coverage";
+
+/// Nothing if there is code for device `index`. `selected` says that the user asked for it.
+pub(crate) fn judge(
+    facts: &Facts,
+    devices: &[DeviceInfo],
+    index: usize,
+    selected: bool,
+) -> Option<Finding> {
+    let device = &devices[index];
+    if kernels::exist_for(&device.target) {
+        return None;
+    }
+    let bundled = kernels::targets();
+    let no_code = format!(
+        "haloprobe has no kernels for {}, only for {}",
+        device.target,
+        list(&bundled)
+    );
+    let beside_card = device.integrated && devices.iter().any(|other| !other.integrated);
+    let fail = |summary: String| Finding::new(ID, Status::Fail, summary);
+
+    let finding = if beside_card && !selected && index > 0 {
+        Finding::new(
+            ID,
+            Status::Skip,
+            format!(
+                "haloprobe has no kernels for this integrated {}, and programs start with the card",
+                device.target
+            ),
+        )
+    } else if beside_card && !selected {
+        fail(format!("this integrated GPU comes before the card, so programs use it by default, and {no_code}")).fixed_by(hide_integrated(facts))
+    } else if let Some(actual) = device
+        .disguised_target()
+        .filter(|actual| kernels::exist_for(actual))
+    {
+        fail(format!(
+            "the override turns this {actual} into {}, and {no_code}",
+            device.target
+        ))
+        .fixed_by(unset(&facts.overrides))
+    } else {
+        fail(format!(
+            "{no_code}. The GPU may be fine, but it is not proved"
+        ))
+    };
+    Some(
+        finding
+            .on_hip_device(index)
+            .with("wanted", [&device.target])
+            .with("available", bundled),
+    )
+}
+
+/// For a card that failed beside an iGPU, and passed without it.
+pub(crate) fn breaks_card(facts: &Facts, igpu: &DriverGpu) -> Finding {
+    let summary = format!(
+        "the integrated {} breaks the card on this runtime: with it hidden, the card passes",
+        igpu.label()
+    );
+    let finding = Finding::new(ID, Status::Fail, summary)
+        .with("pci", &igpu.pci)
+        .fixed_by(hide_integrated(facts));
+    match facts
+        .survey
+        .devices
+        .iter()
+        .position(|device| device.pci == igpu.pci)
+    {
+        Some(index) => finding.on_hip_device(index),
+        None => finding,
+    }
+}
+
+fn hide_integrated(facts: &Facts) -> Fix {
+    let fix = Fix::new("Hide the integrated GPU from ROCm.");
+    let Some(cards) = facts.mask_of(|gpu| !gpu.is_integrated()) else {
+        return fix;
+    };
+    // The masks that are set now count from the old list, so they have to go.
+    let old = if facts.masks.is_empty() {
+        Fix::new("")
+    } else {
+        unset(&facts.masks)
+    };
+    Fix {
+        commands: [old.commands, vec![format!("export {HSA_MASK}={cards}")]].concat(),
+        undo: [vec![format!("unset {HSA_MASK}")], old.undo].concat(),
+        ..fix
+    }
+}

@@ -1,0 +1,77 @@
+//! Findings for a child process that failed, crashed or hung.
+
+use super::unset;
+use crate::facts::{Facts, Failure};
+use crate::{Finding, Fix, Status};
+
+/// What ROCr and HIP print when a GPU touches a bad address…
+const PAGE_FAULTS: [&str; 2] = ["Memory access fault", "Memory Fault Error"];
+/// …and when it is reset, or a queue dies.
+const OTHER_FAULTS: [&str; 2] = ["HW Exception", "aborting with error"];
+
+fn is_page_fault(output: &str) -> bool {
+    PAGE_FAULTS.iter().any(|sign| output.contains(sign))
+}
+
+/// Whether the runtime's output says that the GPU itself is in trouble.
+pub(crate) fn gpu_faulted(output: &str) -> bool {
+    is_page_fault(output) || OTHER_FAULTS.iter().any(|sign| output.contains(sign))
+}
+
+/// `stage` completes "while …".
+pub(crate) fn finding(id: &str, stage: &str, failure: &Failure, output: &str) -> Finding {
+    let fail = |cause: &str, summary: String| {
+        Finding::new(id, Status::Fail, summary)
+            .with("cause", cause)
+            .with("stage", stage)
+    };
+    let fault_fix = || {
+        Fix::read_kernel_log(
+            "The driver's log says more. The kernel, its GPU firmware and ROCm have to suit each other.",
+        )
+    };
+    let finding = match failure {
+        Failure::Error { message, status } if !gpu_faulted(output) => fail("error", message.clone())
+            .with("status", status)
+            .fixed_by(Fix::read_kernel_log("Look for driver errors, and try another ROCm with --runtime.")),
+        _ if is_page_fault(output) => fail("page-fault", format!("the GPU had a page fault while {stage}")).fixed_by(fault_fix()),
+        Failure::Hang(limit) if !gpu_faulted(output) => {
+            fail("hang", format!("it hung while {stage}: no answer in {} s", limit.as_secs_f64()))
+                .with("timeout_seconds", limit.as_secs_f64())
+                .fixed_by(Fix::read_kernel_log("Look for a GPU reset in the driver's log. If the GPU is only busy, raise --timeout."))
+        }
+        Failure::Crash(how) if !gpu_faulted(output) => fail("crash", format!("the runtime crashed ({how}) while {stage}"))
+            .fixed_by(Fix::new("Try another ROCm with --runtime. A runtime that does not suit the kernel crashes like this.")),
+        _ => fail("gpu-fault", format!("the GPU faulted while {stage}")).fixed_by(fault_fix()),
+    };
+    with_output(
+        if let Failure::Crash(how) = failure {
+            finding.with("ended_by", how)
+        } else {
+            finding
+        },
+        output,
+    )
+}
+
+pub(crate) fn with_output(finding: Finding, output: &str) -> Finding {
+    if output.trim().is_empty() {
+        finding
+    } else {
+        finding.with("stderr", output.trim_end())
+    }
+}
+
+/// HIP compiles its own copy kernels in TMPDIR at first use, and some versions crash if it cannot.
+pub(crate) fn blame_tmpdir(finding: Finding, facts: &Facts) -> Finding {
+    let Some(tmpdir) = facts.broken_tmpdir.as_ref().filter(|_| finding.failed()) else {
+        return finding;
+    };
+    let summary = format!(
+        "{}. HIP needs a temporary folder for that, and {tmpdir} is not one",
+        finding.summary
+    );
+    Finding { summary, ..finding }
+        .with("tmpdir", tmpdir.value.to_string_lossy())
+        .fixed_by(unset(std::slice::from_ref(tmpdir)))
+}

@@ -1,0 +1,61 @@
+//! Pure functions from facts to findings.
+//!
+//! One broken thing gives one failure. The rules run from the lowest layer up, and a layer that
+//! only suffers from an earlier failure is skipped.
+
+mod agreement;
+pub(crate) mod coverage;
+pub(crate) mod death;
+mod nodes;
+pub(crate) mod overrides;
+mod runtime;
+mod visibility;
+
+use crate::facts::Facts;
+use crate::host::variables::Variable;
+use crate::{Finding, Fix, Status};
+
+/// Everything that can be judged without running a kernel.
+pub(crate) fn machine(facts: &Facts) -> Vec<Finding> {
+    let kfd = nodes::kfd(facts);
+    let render_nodes = nodes::render_nodes(facts, &kfd);
+    let mut findings = vec![
+        kfd,
+        render_nodes,
+        overrides::judge(facts),
+        visibility::judge(facts),
+    ];
+    findings.push(runtime::hsa(facts, &findings));
+    findings.push(runtime::hip(facts, &findings));
+    findings.extend(runtime::copies(facts));
+    findings.push(agreement::judge(facts));
+    findings
+}
+
+/// A skip that points to the first failure among `earlier`, if there is one.
+pub(crate) fn follows_from(earlier: &[Finding], id: &str, what: &str) -> Option<Finding> {
+    let cause = &earlier.iter().find(|finding| finding.failed())?.id;
+    Some(Finding::new(id, Status::Skip, format!("{what}: see {cause}")).with("cause", cause))
+}
+
+fn unset(variables: &[Variable]) -> Fix {
+    let names: Vec<&str> = variables
+        .iter()
+        .map(|variable| variable.name.as_str())
+        .collect();
+    let them = if names.len() == 1 { "it" } else { "them" };
+    let fix = Fix::new(format!(
+        "Unset {them}, here and in whichever profile, service or container sets {them}."
+    ));
+    variables.iter().fold(
+        fix.run(format!("unset {}", names.join(" "))),
+        |fix, variable| fix.undo_with(format!("export {variable}")),
+    )
+}
+
+fn values(variables: &[Variable]) -> serde_json::Value {
+    variables
+        .iter()
+        .map(|variable| (variable.name.clone(), variable.value.to_string_lossy()))
+        .collect()
+}

@@ -1,0 +1,214 @@
+//! `runtime.hsa`, `runtime.hip` and `runtime.copies`: does ROCm load, start and find a GPU?
+
+use std::path::Path;
+
+use super::{death, follows_from};
+use crate::facts::{Facts, Failure, Stage};
+use crate::text::{count, list, shell_word};
+use crate::{Error, Finding, Fix, Status, Version};
+
+const HSA_ID: &str = "runtime.hsa";
+const HIP_ID: &str = "runtime.hip";
+
+pub(super) fn hsa(facts: &Facts, earlier: &[Finding]) -> Finding {
+    let survey = &facts.survey;
+    let Some(libraries) = &survey.libraries else {
+        let cause = if facts.location.is_err() || survey.failure.is_some() {
+            HIP_ID
+        } else {
+            "the device nodes"
+        };
+        return Finding::new(HSA_ID, Status::Skip, format!("not loaded: see {cause}"));
+    };
+    let (name, gpus) = (
+        versioned("HSA", libraries.hsa_version),
+        survey.gpu_agents().count(),
+    );
+    let finding = match &survey.failure {
+        Some((Stage::Hsa, failure)) => unstarted(HSA_ID, "HSA", failure, facts, earlier),
+        _ if gpus > 0 => Finding::new(
+            HSA_ID,
+            Status::Pass,
+            format!("{name} lists {}", count(gpus, "GPU")),
+        ),
+        _ => follows_from(earlier, HSA_ID, &format!("{name} lists no GPU"))
+            .unwrap_or_else(|| unknown_gpu(&name, facts)),
+    };
+    finding.with("library", &libraries.hsa)
+}
+
+pub(super) fn hip(facts: &Facts, earlier: &[Finding]) -> Finding {
+    let survey = &facts.survey;
+    let Some(libraries) = &survey.libraries else {
+        return unloaded(facts, earlier);
+    };
+    let name = versioned("HIP", libraries.hip_version);
+    let finding = match &survey.failure {
+        Some((Stage::Hip, failure)) => unstarted(HIP_ID, "HIP", failure, facts, earlier),
+        _ if !survey.devices.is_empty() => Finding::new(
+            HIP_ID,
+            Status::Pass,
+            format!("{name} offers {}", count(survey.devices.len(), "GPU")),
+        ),
+        _ => follows_from(earlier, HIP_ID, &format!("{name} offers no GPU"))
+            .unwrap_or_else(|| refused_gpu(&name, facts)),
+    };
+    finding.with("library", &libraries.hip)
+}
+
+/// Only when HIP is bound to an HSA other than the one that came with it.
+pub(super) fn copies(facts: &Facts) -> Option<Finding> {
+    let (loaded, own) = (
+        &facts.survey.libraries.as_ref()?.hsa,
+        facts.sibling_hsa.as_ref()?.to_string_lossy(),
+    );
+    (*loaded != own).then(|| {
+        Finding::new(
+            "runtime.copies",
+            Status::Warn,
+            format!("HIP is using {loaded}, not its own {own}"),
+        )
+        .with("loaded", loaded)
+        .with("expected", &own)
+        .fixed_by(Fix::new(
+            "Unless you chose this, take the other ROCm out of LD_LIBRARY_PATH and LD_PRELOAD.",
+        ))
+    })
+}
+
+fn versioned(name: &str, version: Option<Version>) -> String {
+    version.map_or_else(|| name.to_owned(), |version| format!("{name} {version}"))
+}
+
+fn unloaded(facts: &Facts, earlier: &[Finding]) -> Finding {
+    let install = || {
+        Fix::new("Install ROCm's HIP runtime, or name one that you have: a ROCm prefix, a venv with PyTorch for ROCm, or an application's folder.")
+            .run("haloprobe --runtime PATH")
+    };
+    match (&facts.location, &facts.survey.failure) {
+        (Err(error), _) => {
+            let searched = if let Error::LibraryNotFound { searched, .. } = error {
+                &searched[..]
+            } else {
+                &[]
+            };
+            Finding::new(HIP_ID, Status::Fail, format!("no ROCm runtime: {error}"))
+                .with(
+                    "searched",
+                    searched
+                        .iter()
+                        .map(|place| place.to_string_lossy())
+                        .collect::<Vec<_>>(),
+                )
+                .fixed_by(install())
+        }
+        (Ok(location), Some((_, failure))) => {
+            death::finding(HIP_ID, "loading HIP", failure, &facts.survey.output)
+                .with("library", location.hip.to_string_lossy())
+                .fixed_by(
+                    Fix::new("See what it lacks, and reinstall it or name another with --runtime.")
+                        .run(format!("ldd {}", shell_word(&location.hip))),
+                )
+        }
+        (Ok(_), None) => follows_from(earlier, HIP_ID, "not loaded")
+            .unwrap_or_else(|| Finding::new(HIP_ID, Status::Fail, "not loaded")),
+    }
+}
+
+/// An error may only follow from an earlier failure. A crash or a hang always fails.
+fn unstarted(
+    id: &str,
+    name: &str,
+    failure: &Failure,
+    facts: &Facts,
+    earlier: &[Finding],
+) -> Finding {
+    let own = death::finding(
+        id,
+        &format!("starting {name}"),
+        failure,
+        &facts.survey.output,
+    );
+    let consequence = follows_from(earlier, id, &format!("{name} does not start"))
+        .filter(|_| matches!(failure, Failure::Error { .. }));
+    match consequence {
+        Some(skip) => skip
+            .with("error", &own.summary)
+            .with("status", own.evidence.get("status")),
+        None => own,
+    }
+}
+
+fn unknown_gpu(name: &str, facts: &Facts) -> Finding {
+    let gpus: Vec<String> = facts.reachable_gpus().map(|gpu| gpu.label()).collect();
+    let (summary, fix) = match (gpus.is_empty(), facts.wsl) {
+        (false, _) => (
+            format!(
+                "{name} does not recognise {}: the runtime is probably older than the GPU",
+                list(gpus)
+            ),
+            Fix::new(
+                "Install a newer ROCm, or name one with --runtime. An override is not the fix.",
+            ),
+        ),
+        (true, true) => (
+            format!("{name} lists no GPU under WSL"),
+            Fix::new("Before ROCm 7.13, WSL needs this variable.")
+                .run("export HSA_ENABLE_DXG_DETECTION=1")
+                .undo_with("unset HSA_ENABLE_DXG_DETECTION"),
+        ),
+        (true, false) => (
+            format!("{name} lists no GPU, and neither does the driver"),
+            Fix::read_kernel_log(
+                "See why the driver has no GPU. In a container, start it with --device /dev/dri.",
+            ),
+        ),
+    };
+    death::with_output(
+        Finding::new(HSA_ID, Status::Fail, summary),
+        &facts.survey.output,
+    )
+    .fixed_by(fix)
+}
+
+fn refused_gpu(name: &str, facts: &Facts) -> Finding {
+    let output = &facts.survey.output;
+    let (summary, fix) = if output.contains("Failed to load COMGR library") {
+        (
+            format!(
+                "{name} offers no GPU, because it cannot load its compiler library, libamd_comgr"
+            ),
+            missing_comgr(facts),
+        )
+    } else {
+        let fix = Fix::new("This HIP may be older than the GPU. Its log says more.")
+            .run("AMD_LOG_LEVEL=3 haloprobe info --json");
+        (format!("{name} offers no GPU, though HSA lists one"), fix)
+    };
+    death::with_output(Finding::new(HIP_ID, Status::Fail, summary), output).fixed_by(fix)
+}
+
+fn missing_comgr(facts: &Facts) -> Fix {
+    // HIP asks for the plain name with the major version, which a wheel's repair tool renames.
+    let link = |comgr: &Path| {
+        let (_, version) = comgr.file_name()?.to_str()?.split_once(".so.")?;
+        let link = comgr.with_file_name(format!("libamd_comgr.so.{}", version.split('.').next()?));
+        comgr
+            .file_name()?
+            .to_str()?
+            .starts_with("libamd_comgr-")
+            .then_some(link)
+    };
+    match facts
+        .sibling_comgr
+        .as_deref()
+        .and_then(|comgr| Some((comgr, link(comgr)?)))
+    {
+        Some((comgr, link)) => {
+            Fix::new("The package renamed that library. Give it back the name that HIP asks for.")
+                .run(format!("ln -s {} {}", shell_word(comgr), shell_word(&link)))
+                .undo_with(format!("rm {}", shell_word(&link)))
+        }
+        None => Fix::new("Install the comgr library of this ROCm release."),
+    }
+}

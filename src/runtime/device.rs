@@ -1,0 +1,167 @@
+//! A GPU that HIP offers, joined by PCI address to what HSA and the kernel driver say of it.
+
+use std::ffi::{CStr, CString};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::hiprtc::Hiprtc;
+use super::{Gpu, Module, Runtime};
+use crate::host::{topology, variables};
+use crate::{Error, Target};
+
+/// A GPU that HIP offers.
+#[derive(Clone, Debug)]
+pub struct Device {
+    runtime: Runtime,
+    index: usize,
+    info: DeviceInfo,
+    /// Why nothing may be run on it.
+    refusal: Option<Error>,
+}
+
+/// What is known of a GPU without running anything on it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct DeviceInfo {
+    /// What the runtime takes it for, and so which code it loads.
+    pub target: Target,
+    /// What the kernel driver says it is. This differs from `target` under an override.
+    pub driver_target: Option<Target>,
+    /// Its PCI address, such as `0000:c5:00.0`.
+    pub pci: String,
+    /// The instruction sets that HSA lists for it.
+    pub isas: Vec<String>,
+    /// The name that it is sold under.
+    pub name: String,
+    /// Whether its name says that it is not hardware.
+    pub emulated: bool,
+    /// Whether it shares the host's RAM.
+    pub integrated: bool,
+    /// The memory that HIP offers on it.
+    pub memory_bytes: u64,
+    /// HIP's count. On RDNA each is two of HSA's compute units.
+    pub multiprocessors: u32,
+    /// Lanes in a wave.
+    pub wave_size: u32,
+}
+
+impl DeviceInfo {
+    /// The driver's target, if the runtime takes the GPU for another.
+    pub(crate) fn disguised_target(&self) -> Option<&Target> {
+        self.driver_target
+            .as_ref()
+            .filter(|actual| actual.processor() != self.target.processor())
+    }
+
+    /// "gfx1151", or "gfx1151 running as gfx1100".
+    pub(crate) fn label(&self) -> String {
+        match self.disguised_target() {
+            Some(actual) => format!("{actual} running as {}", self.target),
+            None => self.target.to_string(),
+        }
+    }
+}
+
+pub(super) fn enumerate(runtime: &Runtime) -> Result<Vec<Device>, Error> {
+    // HSA goes first: when it cannot start, HIP only says that there is no device.
+    let agents = runtime.agents()?;
+    let (hip, driver_gpus) = (&runtime.loaded.hip, topology::gpus());
+    let describe = |index| {
+        let mut info = hip.describe(index)?;
+        let agent = agents
+            .iter()
+            .find(|agent| agent.pci.as_ref() == Some(&info.pci));
+        info.isas = agent.map(|agent| agent.isas.clone()).unwrap_or_default();
+        info.driver_target = driver_gpus
+            .iter()
+            .find(|gpu| gpu.pci == info.pci)
+            .and_then(|gpu| gpu.target.clone());
+        // Older runtimes call every GPU discrete.
+        info.integrated |= info
+            .driver_target
+            .as_ref()
+            .unwrap_or(&info.target)
+            .is_integrated();
+        Ok(info)
+    };
+    let infos = (0..hip.device_count()?)
+        .map(describe)
+        .collect::<Result<Vec<_>, Error>>()?;
+
+    // One disguised GPU stops them all: the runtime is free to run its own kernels on any of them.
+    let overridden = !variables::overrides().is_empty();
+    let refusal = infos
+        .iter()
+        .find(|info| is_unsafe(info, overridden))
+        .map(|info| Error::UnsafeOverride {
+            claimed: info.target.clone(),
+            actual: info.driver_target.clone(),
+        });
+    let device = |(index, info)| Device {
+        runtime: runtime.clone(),
+        index,
+        info,
+        refusal: refusal.clone(),
+    };
+    Ok(infos.into_iter().enumerate().map(device).collect())
+}
+
+fn is_unsafe(info: &DeviceInfo, overridden: bool) -> bool {
+    info.driver_target.as_ref().map_or(overridden, |actual| {
+        actual.generation() != info.target.generation()
+    })
+}
+
+impl Device {
+    /// Its HIP device number.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// What is known of it without running anything.
+    pub fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    /// Loads a code object, or an offload bundle, plain or compressed.
+    ///
+    /// Code for other GPUs gives [`Error::NoBinaryForGpu`], and a cut or foreign file gives
+    /// [`Error::InvalidCode`]. Whole code is then trusted, as any library that you load is.
+    #[doc(alias = "hipModuleLoadData")]
+    pub fn load_module(&self, image: &[u8]) -> Result<Module, Error> {
+        Module::load(self.gpu()?, &self.info.target, image)
+    }
+
+    /// Everything beyond enumeration goes through this, since even a copy runs a kernel.
+    pub(crate) fn gpu(&self) -> Result<Gpu, Error> {
+        match &self.refusal {
+            Some(refusal) => Err(refusal.clone()),
+            None => Ok(Gpu::new(
+                &self.runtime.loaded.hip,
+                self.index,
+                self.info.integrated,
+            )),
+        }
+    }
+
+    /// Compiles `source` for this GPU with hiprtc, and says which library did it.
+    pub(crate) fn compile(
+        &self,
+        source: &CStr,
+        definition: &str,
+    ) -> Result<(Vec<u8>, &'static Path), Error> {
+        let loaded = self.runtime.loaded;
+        let hiprtc = loaded
+            .hiprtc
+            .get_or_init(|| Hiprtc::load(&loaded.location))
+            .as_ref()
+            .map_err(Error::clone)?;
+        let options = [
+            format!("--offload-arch={}", self.info.target),
+            format!("-D{definition}"),
+        ];
+        let options: Vec<CString> = options.into_iter().flat_map(CString::new).collect();
+        Ok((hiprtc.compile(source, &options)?, &hiprtc.path))
+    }
+}

@@ -1,0 +1,49 @@
+//! Timestamps that the GPU takes.
+
+use std::ptr;
+use std::time::Duration;
+
+use super::{Gpu, sys};
+use crate::Error;
+use crate::runtime::call;
+
+pub(crate) struct Event {
+    gpu: Gpu,
+    handle: sys::hipEvent_t,
+}
+
+impl Event {
+    /// Stamps the moment at which the work launched so far ends.
+    pub(crate) fn record(gpu: Gpu) -> Result<Self, Error> {
+        let mut handle = ptr::null_mut();
+        // SAFETY: it writes one handle.
+        gpu.with(|hip| unsafe { call!(hip, hipEventCreate(&mut handle)) })?;
+        let event = Self { gpu, handle };
+        // SAFETY: the handle is live, and null is the default stream.
+        gpu.with(|hip| unsafe { call!(hip, hipEventRecord(event.handle, ptr::null_mut())) })?;
+        Ok(event)
+    }
+
+    /// Waits for this event, and gives the time since `start`. A nonsensical time comes as zero.
+    pub(crate) fn since(&self, start: &Self) -> Result<Duration, Error> {
+        let mut milliseconds = 0.0;
+        // SAFETY: both handles are live, and it writes one float.
+        self.gpu.with(|hip| unsafe {
+            call!(hip, hipEventSynchronize(self.handle))?;
+            call!(
+                hip,
+                hipEventElapsedTime(&mut milliseconds, start.handle, self.handle)
+            )
+        })?;
+        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and is not used again.
+        let _ = self
+            .gpu
+            .with(|hip| unsafe { call!(hip, hipEventDestroy(self.handle)) });
+    }
+}

@@ -1,0 +1,74 @@
+//! The one way to submit work to a GPU, and so the place for the rules on when not to.
+
+use std::ffi::c_int;
+use std::sync::{MutexGuard, PoisonError};
+
+use super::{Hip, sys};
+use crate::Error;
+use crate::runtime::call;
+
+/// Statuses after which the GPU's state is unknown.
+const FAULTS: [sys::hipError_t; 4] = [
+    sys::hipErrorIllegalAddress,
+    sys::hipErrorLaunchTimeOut,
+    sys::hipErrorLaunchFailure,
+    sys::hipErrorECCNotCorrectable,
+];
+
+/// A GPU that it is safe to use.
+#[derive(Clone, Copy)]
+pub(crate) struct Gpu {
+    hip: &'static Hip,
+    index: usize,
+    pub(super) unified_memory: bool,
+}
+
+impl Gpu {
+    pub(in crate::runtime) fn new(hip: &'static Hip, index: usize, unified_memory: bool) -> Self {
+        Self {
+            hip,
+            index,
+            unified_memory,
+        }
+    }
+
+    /// Runs `work` with this GPU as the thread's current one, then puts the caller's choice back.
+    pub(super) fn with<T>(self, work: impl FnOnce(&Hip) -> Result<T, Error>) -> Result<T, Error> {
+        if self.has_faulted() {
+            return Err(Error::GpuFaulted);
+        }
+        let (hip, ours, mut previous) = (self.hip, self.index as c_int, 0);
+        // SAFETY: it takes a plain integer, which HIP checks.
+        let choose = |device| unsafe { call!(hip, hipSetDevice(device)) };
+        // SAFETY: it writes one integer.
+        unsafe { call!(hip, hipGetDevice(&mut previous)) }?;
+        choose(ours)?;
+        let result = work(hip);
+        if matches!(&result, Err(Error::Call { status, .. }) if FAULTS.contains(status)) {
+            self.faulted().insert(self.index);
+        }
+        let restored = if previous == ours {
+            Ok(())
+        } else {
+            choose(previous)
+        };
+        result.and_then(|value| restored.map(|()| value))
+    }
+
+    /// Waits for everything that was launched.
+    pub(crate) fn synchronize(self) -> Result<(), Error> {
+        // SAFETY: it takes no arguments.
+        self.with(|hip| unsafe { call!(hip, hipDeviceSynchronize()) })
+    }
+
+    pub(crate) fn has_faulted(self) -> bool {
+        self.faulted().contains(&self.index)
+    }
+
+    fn faulted(self) -> MutexGuard<'static, std::collections::BTreeSet<usize>> {
+        self.hip
+            .faulted
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,148 @@
+//! Loaded GPU code, and launches of its kernels.
+
+use std::ffi::{CStr, CString, c_void};
+use std::{fmt, ptr};
+
+use super::{Gpu, sys};
+use crate::runtime::call;
+use crate::target::Fit;
+use crate::{Error, Target, binary};
+
+/// The runtimes read this much of a bundle's header, however short the image is.
+const HEADER_READ: usize = 4096;
+
+/// GPU code that is loaded on a device. Dropping it unloads the code.
+pub struct Module {
+    gpu: Gpu,
+    handle: usize,
+    /// HIP goes on pointing into the image, and wants it aligned.
+    _image: Vec<u64>,
+}
+
+/// One argument of a kernel. HIP takes as many of its low bytes as the kernel declares.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Argument(u64);
+
+impl<T: Into<u64>> From<T> for Argument {
+    fn from(value: T) -> Self {
+        Self(value.into())
+    }
+}
+
+impl Module {
+    pub(in crate::runtime) fn load(gpu: Gpu, target: &Target, image: &[u8]) -> Result<Self, Error> {
+        let bundled = binary::module_targets(image)?;
+        let fit = bundled
+            .iter()
+            .map(|code| code.fit(target))
+            .max()
+            .unwrap_or(Fit::None);
+        let no_binary = || Error::NoBinaryForGpu {
+            device: target.clone(),
+            bundled: bundled.clone(),
+        };
+        if fit == Fit::None {
+            return Err(no_binary());
+        }
+
+        let mut copy = vec![0u64; image.len().max(HEADER_READ).div_ceil(8)];
+        bytemuck::cast_slice_mut(&mut copy)[..image.len()].copy_from_slice(image);
+        let mut handle = ptr::null_mut();
+        // SAFETY: the image was found to be whole, and lives as long as the module.
+        match gpu
+            .with(|hip| unsafe { call!(hip, hipModuleLoadData(&mut handle, copy.as_ptr().cast())) })
+        {
+            Ok(()) => Ok(Self {
+                gpu,
+                handle: handle as usize,
+                _image: copy,
+            }),
+            // This runtime is too old for portable code, and versions differ in how they say so.
+            Err(Error::Call { status, .. })
+                if fit == Fit::Portable && status != sys::hipErrorOutOfMemory =>
+            {
+                Err(no_binary())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// Whether the code has a kernel of this name.
+    #[doc(alias = "hipModuleGetFunction")]
+    pub fn has_kernel(&self, name: &str) -> Result<bool, Error> {
+        match CString::new(name).map(|name| self.kernel(&name)) {
+            Err(_)
+            | Ok(Err(Error::Call {
+                status: sys::hipErrorNotFound,
+                ..
+            })) => Ok(false),
+            Ok(found) => found.map(|_| true),
+        }
+    }
+
+    fn kernel(&self, name: &CStr) -> Result<sys::hipFunction_t, Error> {
+        let mut kernel = ptr::null_mut();
+        // SAFETY: the module is live, and it writes one handle.
+        self.gpu.with(|hip| unsafe {
+            call!(
+                hip,
+                hipModuleGetFunction(&mut kernel, self.handle as sys::hipModule_t, name.as_ptr())
+            )
+        })?;
+        Ok(kernel)
+    }
+
+    /// Queues a kernel on a grid of `blocks`, each of `threads`.
+    ///
+    /// # Safety
+    /// `arguments` match the kernel's parameters, and keep it inside the buffers that they point to.
+    pub(crate) unsafe fn launch(
+        &self,
+        name: &CStr,
+        blocks: [u32; 2],
+        threads: u32,
+        arguments: &[Argument],
+    ) -> Result<(), Error> {
+        let kernel = self.kernel(name)?;
+        let mut pointers: Vec<*mut c_void> = arguments
+            .iter()
+            .map(|argument| ptr::from_ref(argument).cast_mut().cast())
+            .collect();
+        let ([x, y], stream, extra) = (blocks, ptr::null_mut(), ptr::null_mut());
+        // SAFETY: as the caller promises. HIP copies the arguments before it returns.
+        self.gpu.with(|hip| unsafe {
+            call!(
+                hip,
+                hipModuleLaunchKernel(
+                    kernel,
+                    x,
+                    y,
+                    1,
+                    threads,
+                    1,
+                    1,
+                    0,
+                    stream,
+                    pointers.as_mut_ptr(),
+                    extra
+                )
+            )
+        })
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and is not used again.
+        let _ = self
+            .gpu
+            .with(|hip| unsafe { call!(hip, hipModuleUnload(self.handle as sys::hipModule_t)) });
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Module").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,114 @@
+//! HIP's run-time compiler.
+
+#[rustfmt::skip]
+#[allow(dead_code, nonstandard_style, clippy::all, clippy::undocumented_unsafe_blocks)]
+mod sys;
+
+use std::ffi::{CStr, CString, c_char};
+use std::path::PathBuf;
+use std::ptr;
+
+use super::search::Location;
+use super::{call, call_error, loader, symbol, text_in};
+use crate::Error;
+
+const LIBRARY: &str = "libhiprtc";
+
+pub(super) struct Hiprtc {
+    api: sys::Api,
+    pub(super) path: PathBuf,
+}
+
+struct Program<'a> {
+    hiprtc: &'a Hiprtc,
+    handle: sys::hiprtcProgram,
+}
+
+impl Drop for Program<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is ours, and is not used again.
+        let _ = unsafe { call!(self.hiprtc, hiprtcDestroyProgram(&mut self.handle)) };
+    }
+}
+
+impl Hiprtc {
+    /// The copy beside HIP. Older versions have the same functions in libamdhip64 itself.
+    pub(super) fn load(location: &Location) -> Result<Self, Error> {
+        let path = location
+            .sibling(LIBRARY)
+            .unwrap_or_else(|| location.hip.clone());
+        // SAFETY: the signatures are generated from this library's header.
+        let api = unsafe { sys::Api::from_library(loader::open(&path, location)?) };
+        let api = api.map_err(|error| loader::unusable(&path, &error))?;
+        if api.hiprtcCompileProgram.is_err() && path == location.hip {
+            return Err(Error::LibraryNotFound {
+                library: LIBRARY,
+                searched: vec![location.folder().to_owned()],
+            });
+        }
+        Ok(Self {
+            api,
+            path: loader::real_path(&path),
+        })
+    }
+
+    fn check(&self, function: &'static str, status: sys::hiprtcResult) -> Result<(), Error> {
+        match status {
+            sys::HIPRTC_SUCCESS => Ok(()),
+            // SAFETY: it returns null or a static string.
+            _ => Err(unsafe {
+                call_error(
+                    function,
+                    status,
+                    symbol!(self, hiprtcGetErrorString)?(status),
+                )
+            }),
+        }
+    }
+
+    /// The code object for `source`.
+    pub(super) fn compile(&self, source: &CStr, options: &[CString]) -> Result<Vec<u8>, Error> {
+        let mut options: Vec<*const c_char> =
+            options.iter().map(|option| option.as_ptr()).collect();
+        let (mut handle, no_headers, mut size) = (ptr::null_mut(), ptr::null_mut(), 0);
+        // SAFETY: the strings outlive the program, and each buffer has the size that was asked for.
+        unsafe {
+            let name = c"haloprobe.hip".as_ptr();
+            call!(
+                self,
+                hiprtcCreateProgram(
+                    &mut handle,
+                    source.as_ptr(),
+                    name,
+                    0,
+                    no_headers,
+                    no_headers
+                )
+            )?;
+            let program = Program {
+                hiprtc: self,
+                handle,
+            };
+
+            if let Err(error) = call!(
+                self,
+                hiprtcCompileProgram(program.handle, options.len() as i32, options.as_mut_ptr())
+            ) {
+                call!(self, hiprtcGetProgramLogSize(program.handle, &mut size))?;
+                let mut log: Vec<c_char> = vec![0; size + 1];
+                call!(self, hiprtcGetProgramLog(program.handle, log.as_mut_ptr()))?;
+                return Err(Error::Compile {
+                    log: format!("{error}\n{}", text_in(&log)).trim().to_owned(),
+                });
+            }
+
+            call!(self, hiprtcGetCodeSize(program.handle, &mut size))?;
+            let mut code = vec![0u8; size];
+            call!(
+                self,
+                hiprtcGetCode(program.handle, code.as_mut_ptr().cast())
+            )?;
+            Ok(code)
+        }
+    }
+}

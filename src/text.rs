@@ -1,0 +1,114 @@
+//! Wording that several modules share, and the handling of text that we did not write.
+
+use std::ffi::OsStr;
+use std::fmt::Display;
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// "a", "a and b", "a, b and c".
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        None => "nothing".to_owned(),
+        Some((only, [])) => only.clone(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// "1 GPU", "2 GPUs".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Bytes in the largest binary unit that they fill.
+pub(crate) fn size(bytes: u64) -> String {
+    let units = [("TiB", 40), ("GiB", 30), ("MiB", 20), ("KiB", 10)];
+    match units.into_iter().find(|(_, shift)| bytes >> shift > 0) {
+        None => format!("{bytes} B"),
+        Some((unit, shift)) if bytes.is_multiple_of(1 << shift) => {
+            format!("{} {unit}", bytes >> shift)
+        }
+        Some((unit, shift)) => format!("{:.1} {unit}", bytes as f64 / (1u64 << shift) as f64),
+    }
+}
+
+/// Whether a terminal would act on it, or reorder or break the text around it.
+pub(crate) fn is_unprintable(letter: char) -> bool {
+    letter.is_control()
+        || matches!(letter, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text with everything that a terminal would act on spelt out.
+pub(crate) fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '\t' => shown.push(' '),
+            _ if is_unprintable(letter) => shown.extend(letter.escape_default()),
+            _ => shown.push(letter),
+        }
+    }
+    shown
+}
+
+/// One word of a shell command that stands for exactly these bytes, and is itself printable.
+pub(crate) fn shell_word(word: impl AsRef<OsStr>) -> String {
+    let word = word.as_ref();
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "_-./,:+@".contains(letter);
+    match word.to_str().filter(|text| !text.contains(is_unprintable)) {
+        Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::ffi::OsStrExt;
+    use std::process::Command;
+
+    use super::*;
+
+    #[test]
+    fn sizes_and_lists_read_naturally() {
+        assert_eq!(
+            [0, 1023, 256 * MIB, 16_695_296 << 10].map(size),
+            ["0 B", "1023 B", "256 MiB", "15.9 GiB"]
+        );
+        assert_eq!(
+            [list([""; 0]), list(["a"]), list(["a", "b", "c"])],
+            ["nothing", "a", "a, b and c"]
+        );
+    }
+
+    #[test]
+    fn terminal_controls_are_spelt_out() {
+        assert_eq!(
+            printable("é\x1b[2J\u{9b}\r\n\u{202e}"),
+            r"é\u{1b}[2J\u{9b}\r\n\u{202e}"
+        );
+    }
+
+    #[test]
+    fn a_shell_reads_every_word_back_exactly() {
+        let words: [&[u8]; 8] = [
+            b"",
+            b"plain",
+            b"a b",
+            b"it's",
+            b"$(id);`id`!*",
+            b"~",
+            b"\x1b]0;'\\\n\"",
+            b"\xff\xfeab",
+        ];
+        for word in words {
+            let quoted = shell_word(OsStr::from_bytes(word));
+            assert_eq!(printable(&quoted), quoted);
+            let output = Command::new("bash")
+                .args(["-c", &format!("printf %s {quoted}")])
+                .output()
+                .unwrap();
+            assert_eq!(output.stdout, word, "{quoted}");
+        }
+    }
+}
