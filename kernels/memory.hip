@@ -12,14 +12,16 @@ constexpr u32 CELLS_PER_THREAD = 4;
 DEVICE u32 cell_index(u32 i) { return (block_x() * CELLS_PER_THREAD + i) * THREADS + thread_index(); }
 
 KERNEL(THREADS) copy_cells(Cell* __restrict to, const Cell* __restrict from, u32 count) {
+  if (cell_index(CELLS_PER_THREAD - 1) >= count) {
+    for (u32 i = 0; cell_index(i) < count; i++) to[cell_index(i)] = from[cell_index(i)];
+    return;
+  }
   // All loads come first, so that they are in flight together.
   Cell cells[CELLS_PER_THREAD];
 #pragma unroll
-  for (u32 i = 0; i < CELLS_PER_THREAD; i++)
-    if (cell_index(i) < count) cells[i] = from[cell_index(i)];
+  for (u32 i = 0; i < CELLS_PER_THREAD; i++) cells[i] = from[cell_index(i)];
 #pragma unroll
-  for (u32 i = 0; i < CELLS_PER_THREAD; i++)
-    if (cell_index(i) < count) to[cell_index(i)] = cells[i];
+  for (u32 i = 0; i < CELLS_PER_THREAD; i++) to[cell_index(i)] = cells[i];
 }
 
 // Word w of the allocation gets (w * SPREAD) ^ key. SPREAD is odd, so no two words are equal.

@@ -100,3 +100,44 @@ pub(crate) fn proves(findings: &[Finding], device: usize) -> bool {
     };
     ESSENTIAL.iter().all(passed) && !of_device.any(Finding::failed)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    /// Whether everything in `saved` is in `opened`, which may have gained fields.
+    fn survives(saved: &Value, opened: &Value) -> bool {
+        match (saved, opened) {
+            (Value::Object(saved), Value::Object(opened)) => saved
+                .iter()
+                .all(|(key, value)| opened.get(key).is_some_and(|other| survives(value, other))),
+            (Value::Array(saved), Value::Array(opened)) => {
+                saved.len() == opened.len()
+                    && saved
+                        .iter()
+                        .zip(opened)
+                        .all(|(value, other)| survives(value, other))
+            }
+            _ => saved == opened,
+        }
+    }
+
+    /// These files are never edited: they stand for the reports that users have kept.
+    #[test]
+    fn every_saved_report_opens_whole() {
+        let paths =
+            crate::host::entries(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/saved-reports"));
+        assert!(!paths.is_empty());
+        for path in paths {
+            let saved: Value = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
+            let report: Report = serde_json::from_value(saved.clone()).unwrap();
+            assert!(
+                survives(&saved, &serde_json::to_value(report).unwrap()),
+                "{}",
+                path.display()
+            );
+        }
+    }
+}

@@ -213,6 +213,16 @@ impl Check<'_> {
         if proves(&self.prover.prove(&changes, 0, device)?, 0) {
             let finding = coverage::breaks_card(facts, igpu);
             probes.retain(|note| !(note.id == coverage::ID && note.device == finding.device));
+            // The card's own failures stand, but this is their fix.
+            let card_index = facts
+                .survey
+                .devices
+                .iter()
+                .position(|device| device.pci == card.pci);
+            probes
+                .iter_mut()
+                .filter(|probe| probe.device == card_index)
+                .for_each(|probe| probe.fix = None);
             probes.push(finding);
         }
         Ok(())

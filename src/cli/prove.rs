@@ -137,7 +137,7 @@ impl<'a> Prover<'a> {
             probe,
             "loading the kernels and making the first copy",
         );
-        Ok(Err(Box::new(death::blame_tmpdir(finding, self.facts))))
+        Ok(Err(Box::new(death::explain_first_use(finding, self.facts))))
     }
 
     /// `finding` is the first probe's. The others would only repeat it.

@@ -16,7 +16,7 @@ const TRIAL_BYTES: u64 = 8 * MIB;
 const IDEAL_CACHES: u64 = 16;
 const LEAST_CACHES: u64 = 4;
 /// Two of these leave the runtime its share of the 1 GiB that a default check may use.
-const LARGEST_BUFFER: u64 = 448 * MIB;
+const LARGEST_BUFFER: u64 = 384 * MIB;
 /// Clocks take time to ramp up.
 const WARM_UP: Duration = Duration::from_millis(200);
 const SAMPLES: usize = 7;

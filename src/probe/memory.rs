@@ -31,7 +31,7 @@ pub(super) fn prove(
     for pattern in [pattern, pattern.inverse()] {
         kernels.fill(&buffer, pattern)?;
         kernels.gpu.synchronize()?;
-        pattern.verify(&format!("a {} allocation", size(bytes)), &buffer)?;
+        pattern.verify(&format!("an allocation of {}", size(bytes)), &buffer)?;
     }
     Ok(passed(
         Probe::Memory,

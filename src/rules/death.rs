@@ -63,15 +63,25 @@ pub(crate) fn with_output(finding: Finding, output: &str) -> Finding {
 }
 
 /// HIP compiles its own copy kernels in TMPDIR at first use, and some versions crash if it cannot.
-pub(crate) fn blame_tmpdir(finding: Finding, facts: &Facts) -> Finding {
-    let Some(tmpdir) = facts.broken_tmpdir.as_ref().filter(|_| finding.failed()) else {
+pub(crate) fn explain_first_use(finding: Finding, facts: &Facts) -> Finding {
+    let stderr = finding
+        .evidence
+        .get("stderr")
+        .and_then(|stderr| stderr.as_str());
+    if !stderr.is_some_and(|stderr| stderr.contains("Couldn't create blit kernels")) {
         return finding;
-    };
+    }
     let summary = format!(
-        "{}. HIP needs a temporary folder for that, and {tmpdir} is not one",
+        "{}. HIP could not compile its own copy kernels",
         finding.summary
     );
-    Finding { summary, ..finding }
-        .with("tmpdir", tmpdir.value.to_string_lossy())
-        .fixed_by(unset(std::slice::from_ref(tmpdir)))
+    match &facts.broken_tmpdir {
+        Some(tmpdir) => Finding { summary: format!("{summary}, because {tmpdir} is not a folder"), ..finding }
+            .with("tmpdir", tmpdir.value.to_string_lossy())
+            .fixed_by(unset(std::slice::from_ref(tmpdir))),
+        None => Finding { summary, ..finding }.fixed_by(
+            Fix::new("Check that the temporary folder is writable and has room. If it is, reinstall this ROCm's comgr.")
+                .run("df -h \"${TMPDIR:-/tmp}\""),
+        ),
+    }
 }

@@ -34,7 +34,7 @@ pub(super) fn judge(facts: &Facts) -> Finding {
             ),
             false => (Status::Fail, format!("{malformed}, and stops the runtime")),
         });
-    } else if !lost.is_empty() {
+    } else if !lost.is_empty() && problems.iter().all(|(status, _)| *status != Status::Fail) {
         problems.push((
             Status::Fail,
             format!(

@@ -7,8 +7,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::Error;
 use crate::host::{entries, file_name};
+use crate::{Error, Version};
 
 pub(crate) const HIP: &str = "libamdhip64";
 pub(crate) const HSA: &str = "libhsa-runtime64";
@@ -223,6 +223,17 @@ fn major_version(name: &str, library: &str) -> Option<u64> {
         .bytes()
         .all(|byte| byte.is_ascii_hexdigit() || matches!(byte, b'.' | b'-'));
     (is_mangling && is_version).then(|| numbers_in(version).first().copied().unwrap_or(0))
+}
+
+/// The version in a name such as `libx.so.1.14.0`.
+pub(super) fn version_in_name(path: &Path) -> Option<Version> {
+    match numbers_in(file_name(path).split_once(".so.")?.1)[..] {
+        [major, minor, ..] => Some(Version {
+            major: major.try_into().ok()?,
+            minor: minor.try_into().ok()?,
+        }),
+        _ => None,
+    }
 }
 
 fn numbers_in(text: &str) -> Vec<u64> {

@@ -10,7 +10,7 @@ use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Parser};
 use vgpu::fault::Fault;
 use vgpu::{Machine, Rig, Rocm};
@@ -100,7 +100,7 @@ fn main() -> Result<ExitCode> {
     match Task::parse() {
         Task::Demo { machine, arguments } => {
             let rig = machine.rig()?;
-            let haloprobe = process::build_release_binary()?;
+            let haloprobe = process::build(&["build", "--release", "--bin", "haloprobe"])?;
             return run_on(&rig, &[vec![haloprobe.into()], arguments].concat());
         }
         Task::Vgpu { machine, command } => return run_on(&machine.rig()?, &command),
@@ -133,5 +133,23 @@ fn test(all: bool, filter: Option<String>) -> Result<()> {
     if all {
         bindings::generate(true)?;
     }
-    run(&mut tests)
+    run(&mut tests)?;
+    check_benches()
+}
+
+/// Criterion's test mode runs each benchmark once: on the virtual GPU, and then with no GPU.
+fn check_benches() -> Result<()> {
+    let bench = process::build(&["test", "--workspace", "--bench", "copy", "--no-run"])?;
+    for (gpus, expected) in [(&["gfx1201"][..], "Success"), (&[], "nothing to measure")] {
+        let machine = Machine::new(gpus, Vec::new()).map_err(|error| anyhow!(error))?;
+        let output = Rig::new(machine, Rocm::V6_3)?.command(&bench).output()?;
+        let text =
+            String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
+        ensure!(
+            output.status.success() && text.contains(expected),
+            "the benchmarks did not say {expected:?}:\n{text}"
+        );
+    }
+    eprintln!("The benchmarks run on a GPU, and measure nothing without one.");
+    Ok(())
 }

@@ -28,23 +28,30 @@ pub fn run_aside(command: &mut Command) -> Result<()> {
     run(command.stdout(io::stderr()))
 }
 
-/// Builds haloprobe as a user would, and says where cargo put it.
-pub fn build_release_binary() -> Result<PathBuf> {
-    let mut build = cargo(&[
-        "build",
-        "--release",
-        "--bin",
-        "haloprobe",
-        "--message-format=json-render-diagnostics",
-    ]);
-    let output = build
-        .stderr(Stdio::inherit())
-        .output()
-        .context("cannot run cargo")?;
-    ensure!(output.status.success(), "haloprobe did not build");
+/// Has cargo build one program, and says where it is.
+pub fn build(arguments: &[&str]) -> Result<PathBuf> {
+    let mut build = cargo(arguments);
+    build
+        .arg("--message-format=json-render-diagnostics")
+        .stderr(Stdio::inherit());
+    let output = build.output().context("cannot run cargo")?;
+    ensure!(
+        output.status.success(),
+        "{build:?} ended with {}",
+        output.status
+    );
     let messages = serde_json::Deserializer::from_slice(&output.stdout)
         .into_iter::<Value>()
         .flatten();
-    let programs = messages.filter_map(|message| message["executable"].as_str().map(PathBuf::from));
-    programs.last().context("cargo named no executable")
+    let mut built: Vec<Value> = messages
+        .filter(|message| message["executable"].is_string())
+        .collect();
+    // For a benchmark, cargo builds the package's binary as well.
+    built.sort_by_key(|message| message["target"]["kind"][0] != "bin");
+    let program = built
+        .last()
+        .and_then(|message| message["executable"].as_str());
+    program
+        .map(PathBuf::from)
+        .context("cargo named no executable")
 }

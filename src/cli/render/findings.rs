@@ -33,10 +33,10 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding]) {
             page.detail("Fix:", &fix.summary);
             fix.commands
                 .iter()
-                .for_each(|command| page.verbatim("   $", command));
+                .for_each(|command| page.verbatim("     $", command));
             fix.undo
                 .iter()
-                .for_each(|command| page.verbatim("Undo: $", command));
+                .for_each(|command| page.verbatim("undo $", command));
         }
     }
 }

@@ -49,10 +49,11 @@ impl Module {
         let mut copy = vec![0u64; image.len().max(HEADER_READ).div_ceil(8)];
         bytemuck::cast_slice_mut(&mut copy)[..image.len()].copy_from_slice(image);
         let mut handle = ptr::null_mut();
-        // SAFETY: the image was found to be whole, and lives as long as the module.
-        match gpu
-            .with(|hip| unsafe { call!(hip, hipModuleLoadData(&mut handle, copy.as_ptr().cast())) })
-        {
+        let loaded = gpu.with(|hip| {
+            // SAFETY: the image was found to be whole, and lives as long as the module.
+            unsafe { call!(hip, hipModuleLoadData(&mut handle, copy.as_ptr().cast())) }
+        });
+        match loaded {
             Ok(()) => Ok(Self {
                 gpu,
                 handle: handle as usize,

@@ -13,7 +13,7 @@ use bytemuck::Pod;
 use libloading::os::unix::Library;
 
 use super::{
-    Agent, AgentKind, Cache, MemoryPool, Version, call, call_error, loader, symbol, text_in,
+    Agent, AgentKind, Cache, MemoryPool, Version, call, call_error, loader, search, symbol, text_in,
 };
 use crate::Error;
 use crate::host::pci;
@@ -103,14 +103,16 @@ impl Hsa {
 
     pub(super) fn version(&self) -> Result<Version, Error> {
         self.start()?;
-        // SAFETY: both attributes are a `uint16_t`.
         let number = |which| {
+            // SAFETY: both attributes are a `uint16_t`.
             attribute::<u16>(|value| unsafe { call!(self, hsa_system_get_info(which, value)) })
         };
-        Ok(Version {
+        let reported = Version {
             major: number(sys::HSA_SYSTEM_INFO_VERSION_MAJOR)?.into(),
             minor: number(sys::HSA_SYSTEM_INFO_VERSION_MINOR)?.into(),
-        })
+        };
+        // Older runtimes give the specification's 1.1, and have their own version only in the file's name.
+        Ok(search::version_in_name(&self.path).map_or(reported, |named| named.max(reported)))
     }
 
     pub(super) fn agents(&self) -> Result<Vec<Agent>, Error> {
@@ -152,8 +154,12 @@ impl Hsa {
                     .map(|name| text_in(&name)),
             )
         };
-        let cache_sizes: [u32; 4] =
+        let mut cache_sizes: [u32; 4] =
             lenient(kind, self.agent_info(agent, sys::HSA_AGENT_INFO_CACHE_SIZE))?;
+        // ROCr takes a CPU's sizes for KiB when they are already bytes.
+        if kind == AgentKind::Cpu && cache_sizes[0] >= 4 << 20 {
+            cache_sizes = cache_sizes.map(|size| size / 1024);
+        }
         let address = pci::address(
             number(sys::HSA_AMD_AGENT_INFO_DOMAIN)?.into(),
             number(sys::HSA_AMD_AGENT_INFO_BDFID)?.into(),
@@ -213,8 +219,8 @@ impl Hsa {
     }
 
     fn describe_pool(&self, pool: sys::hsa_amd_memory_pool_t) -> Result<MemoryPool, Error> {
-        // SAFETY: the handle came from the runtime, and no attribute is longer than eight bytes.
         let info = |which| {
+            // SAFETY: the handle came from the runtime, and no attribute is longer than eight bytes.
             move |value| unsafe { call!(self, hsa_amd_memory_pool_get_info(pool, which, value)) }
         };
         let (segment, flags) = match attribute(info(sys::HSA_AMD_MEMORY_POOL_INFO_SEGMENT))? {

@@ -10,6 +10,9 @@ use crate::model::Model;
 /// The environment variable that carries a [`Setup`], as JSON, to the driver.
 pub const SETUP_VARIABLE: &str = "VGPU_SETUP";
 
+/// The group of a node that is denied. The process is taken not to be in it.
+pub const RENDER_GROUP: u32 = 60_993;
+
 /// Which GPUs a machine has and what is wrong with it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Machine {

@@ -1,4 +1,4 @@
-//! Writes the files under /sys, /dev and /proc that a machine would have.
+//! Writes the files under /sys, /dev, /proc and /etc that a machine would have.
 
 use std::fmt::Write as _;
 use std::os::unix::fs::symlink;
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::fault::Kind;
-use crate::machine::{Gpu, Machine};
+use crate::machine::{Gpu, Machine, RENDER_GROUP};
 
 const TOPOLOGY: &str = "sys/devices/virtual/kfd/kfd/topology";
 /// A real gfx1151's, less shared virtual memory: every GPU access then needs a mapping to check.
@@ -27,6 +27,12 @@ pub(crate) fn write(machine: &Machine, root: &Path) -> io::Result<()> {
                 "MemTotal: {} kB\nMemAvailable: {kib} kB\n",
                 kib.max(32 << 20)
             ),
+        )?;
+    }
+    if machine.has(Kind::Denied) {
+        tree.file(
+            "etc/group",
+            format!("root:x:0:\nrender:x:{RENDER_GROUP}:\n"),
         )?;
     }
     if machine.has(Kind::NoDriver) || machine.gpus().next().is_none() {

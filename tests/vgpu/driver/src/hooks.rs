@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::{mem, ptr};
 
 use vgpu::fault::Kind;
+use vgpu::machine::RENDER_GROUP;
 
 use crate::nodes::Node;
 use crate::{Errno, kfd, npu, setup};
@@ -28,8 +29,6 @@ const OWNED: &[&str] = &[
     "/sys/module/amdgpu",
 ];
 
-/// A group that the process is not in.
-const FOREIGN_GROUP: libc::gid_t = 993;
 const DRM_MAJOR: u32 = 226;
 
 /// Where `path` lies in the machine's folder, if it is the machine's.
@@ -39,19 +38,19 @@ fn redirect(path: &[u8]) -> Option<CString> {
             .is_some_and(|rest| matches!(rest, [] | [b'/', ..]))
     };
     let owned = OWNED.iter().any(under)
-        || (path == b"/proc/meminfo" && setup()?.machine.available_mib.is_some());
+        || (path == b"/proc/meminfo" && setup()?.machine.available_mib.is_some())
+        || (path == b"/etc/group" && setup()?.machine.has(Kind::Denied));
     owned.then(|| CString::new([setup()?.root.as_os_str().as_bytes(), path].concat()).ok())?
 }
 
 /// # Safety
 /// `path` is null or a C string that outlives the result.
 unsafe fn bytes_of<'a>(path: *const c_char) -> &'a [u8] {
-    // SAFETY: as the caller promises.
     if path.is_null() {
-        &[]
-    } else {
-        unsafe { CStr::from_ptr(path) }.to_bytes()
+        return &[];
     }
+    // SAFETY: as the caller promises.
+    unsafe { CStr::from_ptr(path) }.to_bytes()
 }
 
 fn node_at(path: &[u8]) -> Option<Node> {
@@ -85,10 +84,12 @@ macro_rules! redirecting {
             // SAFETY: the caller keeps libc's contract for this function, and only the path changes.
             unsafe {
                 let original = bytes_of($path);
-                let redirected = redirect(original);
+                // Looking at the tree changes errno, so it comes before the real call.
+                #[allow(unused_variables, reason = "only some functions treat nodes specially")]
+                let (redirected, node) = (redirect(original), node_at(original));
                 let $path = redirected.as_deref().map_or($path, CStr::as_ptr);
                 let result = real!($name($($argument: $kind),*) -> $result);
-                $(if let Some(node) = node_at(original) {
+                $(if let Some(node) = node {
                     return $on_node(node, result);
                 })?
                 result
@@ -153,7 +154,7 @@ fn describe(node: Node, status: &mut libc::stat) -> c_int {
     (status.st_mode, status.st_uid) = (libc::S_IFCHR | 0o660, 0);
     status.st_rdev = libc::makedev(DRM_MAJOR, node.minor());
     status.st_gid = if is_denied(node) {
-        FOREIGN_GROUP
+        RENDER_GROUP
     } else {
         status.st_gid
     };
@@ -164,7 +165,7 @@ fn describe_extended(node: Node, status: &mut libc::statx) -> c_int {
     (status.stx_mode, status.stx_uid) = ((libc::S_IFCHR | 0o660) as u16, 0);
     (status.stx_rdev_major, status.stx_rdev_minor) = (DRM_MAJOR, node.minor());
     status.stx_gid = if is_denied(node) {
-        FOREIGN_GROUP
+        RENDER_GROUP
     } else {
         status.stx_gid
     };

@@ -170,8 +170,9 @@ impl Dispatch {
                 let id = [item % wide, item / wide % high, item / wide / high];
                 wave.sgprs[EXEC + half] |= 1 << lane;
                 if generation == Generation::Gfx10 {
-                    for axis in 0..=(descriptor.resources2 >> 11 & 3).min(2) as usize {
-                        wave.vgprs[half][axis][lane] = id[axis];
+                    let axes = (descriptor.resources2 >> 11 & 3) as usize + 1;
+                    for (register, id) in wave.vgprs[half].iter_mut().zip(id).take(axes) {
+                        register[lane] = id;
                     }
                 } else {
                     wave.vgprs[half][0][lane] = id[2] << 20 | id[1] << 10 | id[0];

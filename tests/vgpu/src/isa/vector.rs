@@ -10,8 +10,11 @@ use super::{Problem, Translation, register_step};
 /// two parts of a dual instruction both read before either writes.
 struct Lanewise {
     to: usize,
-    compute: Box<dyn Fn(&Wave, usize) -> Lanes>,
+    compute: Box<Compute>,
 }
+
+/// The results for one half of a wave.
+type Compute = dyn Fn(&Wave, usize) -> Lanes;
 
 pub(super) fn translate(assembly: &mut Assembly<'_>) -> Translation {
     if let Some(Lanewise { to, compute }) = lanewise(assembly)? {

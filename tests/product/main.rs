@@ -1,0 +1,16 @@
+//! The binary and the library, on AMD's real runtimes and the virtual GPU.
+//!
+//! Tests marked `ignore` need the runtimes that `cargo xtask test --all` fetches. CI runs them.
+
+mod amd_kernels;
+mod command_line;
+mod discovery;
+mod faults;
+mod healthy;
+mod igpu;
+mod library;
+mod memory;
+mod startup;
+mod support;
+mod survival;
+mod variables;
