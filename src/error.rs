@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::Target;
-use crate::text::{list, size};
+use crate::text::{list, lossless, size};
 
 /// Why a call into the library failed.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -53,14 +53,48 @@ pub enum Error {
 
     /// None of the code runs on this GPU. It is decided from the bytes, because the runtimes'
     /// status for it varies and is shared with other faults.
-    #[error("no code for {device}: there is code for {}", list(bundled))]
+    #[error(
+        "{} has no code that {device} can load{}; it has code for {}",
+        library.as_ref().map_or("the image".to_owned(), lossless),
+        reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default(),
+        list(bundled)
+    )]
     #[doc(alias = "hipErrorNoBinaryForGpu")]
     #[non_exhaustive]
     NoBinaryForGpu {
+        /// The file, as `wheel!member` if it lies in a wheel. `None` for an image in memory.
+        library: Option<PathBuf>,
         /// The GPU's target.
         device: Target,
         /// The targets that there is code for.
         bundled: Vec<Target>,
+        /// What is in the way, if it is more than a missing target: an old HIP, or another GPU.
+        reason: Option<String>,
+    },
+
+    /// A file could not be read, so nothing is known of its GPU code.
+    #[error("cannot read {}{}: {reason}", lossless(path), offset.map(|offset| format!(" at byte {offset}")).unwrap_or_default())]
+    #[non_exhaustive]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// Where it is corrupt, if it could be opened.
+        offset: Option<u64>,
+        /// What is wrong.
+        reason: String,
+    },
+
+    /// No target was named, and ROCm would see no GPU on this machine.
+    #[error("there is no AMD GPU to check for: name a target")]
+    #[non_exhaustive]
+    NoGpu,
+
+    /// The text is not a version.
+    #[error("{text:?} is not a version such as 6.4")]
+    #[non_exhaustive]
+    InvalidVersion {
+        /// The text.
+        text: String,
     },
 
     /// The bytes are not a whole code object or offload bundle.

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::host::nodes::Access;
 use crate::host::pci::PciGpu;
+use crate::host::search::Location;
 use crate::host::topology::DriverGpu;
 use crate::host::variables::Variable;
-use crate::runtime::search::Location;
 use crate::{Agent, AgentKind, DeviceInfo, Error, Version};
 
 pub(crate) struct Facts {

@@ -16,7 +16,10 @@
 //! # #[cfg(not(feature = "runtime"))] fn main() {}
 //! ```
 //!
-//! These calls run in your process, and a broken runtime can crash or hang it. The `haloprobe`
+//! [`preflight`] predicts missing GPU code from the files alone. It starts no runtime, and is there
+//! with `default-features = false`.
+//!
+//! The other calls run in your process, and a broken runtime can crash or hang it. The `haloprobe`
 //! binary makes the same calls in child processes with deadlines.
 
 // Without the binary, some of what the modules share with it has no caller.
@@ -27,8 +30,10 @@ mod chip;
 mod error;
 mod finding;
 mod host;
+mod scan;
 mod target;
 mod text;
+mod version;
 
 #[cfg(feature = "runtime")]
 mod probe;
@@ -50,7 +55,7 @@ pub use finding::{Finding, Fix, Status};
 #[cfg(feature = "runtime")]
 pub use probe::{CopyBench, Probe, ProbeOptions};
 #[cfg(feature = "runtime")]
-pub use runtime::{
-    Agent, AgentKind, Cache, Device, DeviceInfo, MemoryPool, Module, Runtime, Version,
-};
+pub use runtime::{Agent, AgentKind, Cache, Device, DeviceInfo, MemoryPool, Module, Runtime};
+pub use scan::{Preflight, preflight, preflight_process};
 pub use target::Target;
+pub use version::Version;

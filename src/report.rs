@@ -1,10 +1,14 @@
 //! What a command found: the JSON that `--json` prints. Fields may be added, and never changed.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::facts::{Facts, Libraries};
 use crate::host::topology::DriverGpu;
-use crate::{Agent, DeviceInfo, Finding, Probe, Status};
+use crate::scan::question::HipSource;
+use crate::scan::{Coverage, Inventory, Judged, Question, Weight};
+use crate::{Agent, DeviceInfo, Finding, Probe, Status, Target, Version};
 
 const SCHEMA: u32 = 1;
 
@@ -26,6 +30,7 @@ pub(crate) enum Verdict {
 pub(crate) enum Command {
     Check,
     Info,
+    Scan,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,29 +47,144 @@ pub(crate) struct Report {
     pub(crate) devices: Vec<DeviceInfo>,
     pub(crate) agents: Vec<Agent>,
     pub(crate) driver_gpus: Vec<DriverGpu>,
+    #[serde(default)]
+    pub(crate) scan: Option<ScanReport>,
+    /// Those that hold or refer to GPU code, or could not be read.
+    #[serde(default)]
+    pub(crate) files: Vec<FileReport>,
+}
+
+/// What a scan was judged for.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ScanReport {
+    pub(crate) targets: Vec<Target>,
+    pub(crate) targets_from: String,
+    pub(crate) hip_version: Version,
+    pub(crate) hip_version_from: String,
+    pub(crate) files_examined: usize,
+}
+
+impl ScanReport {
+    pub(crate) fn new(inventory: &Inventory, question: &Question) -> Self {
+        Self {
+            targets: question.gpus.iter().map(|gpu| gpu.name.clone()).collect(),
+            targets_from: if question.machine.is_empty() {
+                "as given"
+            } else {
+                "this machine"
+            }
+            .to_owned(),
+            hip_version: question.hip,
+            hip_version_from: match &question.hip_source {
+                HipSource::Given => "as given".to_owned(),
+                HipSource::Scanned(path) => format!("the scanned {path}"),
+                HipSource::System(path) => format!("this machine's {path}"),
+                HipSource::Assumed => "assumed; --hip-version names another".to_owned(),
+            },
+            files_examined: inventory.examined,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FileReport {
+    pub(crate) path: String,
+    pub(crate) bundles: usize,
+    /// For each target, how many bundles hold it.
+    pub(crate) targets: BTreeMap<Target, usize>,
+    pub(crate) coverage: BTreeMap<Target, Coverage>,
+    /// The per-target alternatives that it is judged with.
+    pub(crate) set: Option<String>,
+    pub(crate) weight: Weight,
+}
+
+impl FileReport {
+    pub(crate) fn new(judged: &Judged<'_>, question: &Question) -> Self {
+        let file = judged.file;
+        Self {
+            path: file.place.to_string(),
+            bundles: file
+                .contents
+                .bundles
+                .iter()
+                .filter(|bundle| !bundle.targets.is_empty())
+                .count(),
+            targets: file
+                .target_counts()
+                .into_iter()
+                .map(|(target, count)| (target.clone(), count))
+                .collect(),
+            coverage: question
+                .gpus
+                .iter()
+                .zip(&judged.outcomes)
+                .map(|(gpu, outcome)| (gpu.name.clone(), outcome.coverage))
+                .collect(),
+            set: judged.set.clone(),
+            weight: judged.weight,
+        }
+    }
 }
 
 impl Report {
-    pub(crate) fn new(
-        command: Command,
-        facts: Facts,
-        findings: Vec<Finding>,
-        seed: Option<u64>,
-    ) -> Self {
-        let mut report = Self {
+    /// It has no verdict until it is [`concluded`](Self::concluded).
+    pub(crate) fn new(command: Command, findings: Vec<Finding>) -> Self {
+        Self {
             schema: SCHEMA,
             version: env!("CARGO_PKG_VERSION").to_owned(),
             command,
             verdict: Verdict::Inconclusive,
-            seed,
-            runtime: facts.survey.libraries,
+            seed: None,
+            runtime: None,
             findings,
+            devices: Vec::new(),
+            agents: Vec::new(),
+            driver_gpus: Vec::new(),
+            scan: None,
+            files: Vec::new(),
+        }
+    }
+
+    pub(crate) fn with_machine(self, facts: Facts) -> Self {
+        Self {
+            runtime: facts.survey.libraries,
             devices: facts.survey.devices,
             agents: facts.survey.agents,
             driver_gpus: facts.driver_gpus.into_iter().map(|(gpu, _)| gpu).collect(),
-        };
-        report.verdict = report.judge();
-        report
+            ..self
+        }
+    }
+
+    pub(crate) fn with_scan(self, scan: ScanReport, files: Vec<FileReport>) -> Self {
+        Self {
+            scan: Some(scan),
+            files,
+            ..self
+        }
+    }
+
+    pub(crate) fn concluded(self) -> Self {
+        Self {
+            verdict: self.judge(),
+            ..self
+        }
+    }
+
+    /// A scan that only lists has nothing to prove, and a check has.
+    pub(crate) fn is_success(&self) -> bool {
+        match self.verdict {
+            Verdict::Pass | Verdict::Warn => true,
+            Verdict::Inconclusive => self.command != Command::Check,
+            Verdict::Fail => false,
+        }
+    }
+
+    pub(crate) fn is_about_files(&self, finding: &Finding) -> bool {
+        self.scan.is_some()
+            && (self.command == Command::Scan
+                || ["code.", "python."]
+                    .iter()
+                    .any(|start| finding.id.starts_with(start)))
     }
 
     /// The indices of the GPUs that were proved.
@@ -76,9 +196,17 @@ impl Report {
 
     fn judge(&self) -> Verdict {
         let any = |status| self.findings.iter().any(|finding| finding.status == status);
+        let is_unsettled = match self.command {
+            Command::Check => self.proved().is_empty(),
+            Command::Info => false,
+            Command::Scan => self
+                .scan
+                .as_ref()
+                .is_none_or(|scan| scan.targets.is_empty()),
+        };
         if any(Status::Fail) {
             Verdict::Fail
-        } else if self.command == Command::Check && self.proved().is_empty() {
+        } else if is_unsettled {
             Verdict::Inconclusive
         } else if any(Status::Warn) {
             Verdict::Warn

@@ -91,6 +91,31 @@ impl Target {
         digits.get(..digits.len().checked_sub(2)?)?.parse().ok()
     }
 
+    pub(crate) fn is_spirv(&self) -> bool {
+        self.processor == SPIRV
+    }
+
+    /// Whether a GPU can be this: a specific processor, not a generic one.
+    pub(crate) fn is_gpu(&self) -> bool {
+        self.generation().is_some_and(|generation| generation >= 6)
+    }
+
+    /// With the features that a runtime reports for such a GPU, where they are left out.
+    pub(crate) fn as_reported(&self, sramecc: bool, xnack: bool) -> Self {
+        let among = |processors: &[&str]| {
+            processors
+                .iter()
+                .any(|start| self.processor.starts_with(start))
+        };
+        let has_sramecc = among(&["gfx906", "gfx908", "gfx90a", "gfx94", "gfx95"]);
+        let has_xnack = among(&["gfx801", "gfx810", "gfx9", "gfx101", "gfx125"]);
+        Self::new(
+            &self.processor,
+            self.sramecc.or(has_sramecc.then_some(sramecc)),
+            self.xnack.or(has_xnack.then_some(xnack)),
+        )
+    }
+
     pub(crate) fn is_integrated(&self) -> bool {
         INTEGRATED.contains(&self.processor())
     }

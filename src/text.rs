@@ -51,6 +51,14 @@ pub(crate) fn printable(text: &str) -> String {
     shown
 }
 
+/// A path as text, with `\xff` for each byte that is not UTF-8, so that two paths never look alike.
+pub(crate) fn lossless(path: impl AsRef<OsStr>) -> String {
+    let chunks = path.as_ref().as_encoded_bytes().utf8_chunks();
+    chunks
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
+}
+
 /// One word of a shell command that stands for exactly these bytes, and is itself printable.
 pub(crate) fn shell_word(word: impl AsRef<OsStr>) -> String {
     let word = word.as_ref();

@@ -1,19 +1,20 @@
-//! A bare code object: an ELF file for one target.
+//! A bare code object: an ELF file for one target, which its header names.
 
 use object::LittleEndian as Le;
-use object::elf::{self, FileHeader64};
-use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
+use object::elf::{EM_AMDGPU, FileHeader64};
 
-use super::invalid;
+use super::{Bundle, Format, Span, elf};
 use crate::{Error, Target};
 
-pub(super) const MAGIC: &[u8] = b"\x7fELF";
-
-const FLAGS_OFFSET: usize = 48;
+pub(super) const HEADER_BYTES: u64 = 64;
+const ELFOSABI_AMDGPU_HSA: u8 = 64;
+const FLAGS_OFFSET: u64 = 48;
 
 /// The low byte of `e_flags`, and the processor that it means.
 #[rustfmt::skip]
 const PROCESSORS: &[(u32, &str)] = &[
+    (0x20, "gfx600"), (0x21, "gfx601"), (0x3a, "gfx602"), (0x22, "gfx700"), (0x23, "gfx701"), (0x24, "gfx702"),
+    (0x25, "gfx703"), (0x26, "gfx704"), (0x3b, "gfx705"), (0x28, "gfx801"), (0x29, "gfx802"),
     (0x2a, "gfx803"), (0x3c, "gfx805"), (0x2b, "gfx810"),
     (0x2c, "gfx900"), (0x2d, "gfx902"), (0x2e, "gfx904"), (0x2f, "gfx906"), (0x30, "gfx908"), (0x31, "gfx909"),
     (0x3f, "gfx90a"), (0x32, "gfx90c"), (0x40, "gfx940"), (0x4b, "gfx941"), (0x4c, "gfx942"), (0x4f, "gfx950"),
@@ -28,14 +29,30 @@ const PROCESSORS: &[(u32, &str)] = &[
     (0x63, "gfx13-generic"),
 ];
 
-pub(super) fn target(image: &[u8]) -> Result<Target, Error> {
-    let header = check_whole(image).map_err(|reason| invalid(0, reason))?;
-    let flags = header.e_flags(Le);
+fn header_in(bytes: &[u8]) -> Option<&FileHeader64<Le>> {
+    let (header, _) = object::from_bytes::<FileHeader64<Le>>(bytes)
+        .ok()
+        .filter(|_| bytes.starts_with(elf::MAGIC))?;
+    (header.e_machine.get(Le) == EM_AMDGPU && header.e_ident.os_abi == ELFOSABI_AMDGPU_HSA)
+        .then_some(header)
+}
+
+pub(super) fn version(header: &[u8]) -> Option<u8> {
+    Some(header_in(header)?.e_ident.abi_version.saturating_add(2))
+}
+
+/// Nothing if `file` is not a code object.
+pub(super) fn describe(file: Span<'_>) -> Result<Option<Bundle>, Error> {
+    let bytes = file.head(HEADER_BYTES)?;
+    let Some(header) = header_in(&bytes) else {
+        return Ok(None);
+    };
+    let flags = header.e_flags.get(Le);
     let Some((_, processor)) = PROCESSORS
         .iter()
         .find(|(number, _)| *number == flags & 0xff)
     else {
-        return Err(invalid(
+        return Err(file.invalid(
             FLAGS_OFFSET,
             format!("processor number {:#x} is not known", flags & 0xff),
         ));
@@ -45,31 +62,14 @@ pub(super) fn target(image: &[u8]) -> Result<Target, Error> {
         ..=1 => (flags & old_bit != 0).then_some(true),
         _ => [None, None, Some(false), Some(true)][(flags >> shift & 3) as usize],
     };
-    Ok(Target::new(
+    let targets = vec![Target::new(
         *processor,
         feature(0x200, 10),
         feature(0x100, 8),
-    ))
-}
-
-/// Checks that it is for an AMD GPU, and that every table, segment and section lies inside it.
-pub(super) fn check_whole(image: &[u8]) -> Result<&FileHeader64<Le>, String> {
-    let broken =
-        |error: object::Error| format!("the code object is cut short or corrupt ({error})");
-    let header = FileHeader64::<Le>::parse(image).map_err(broken)?;
-    if header.e_machine(Le) != elf::EM_AMDGPU {
-        return Err("it is an ELF file, but not for an AMD GPU".to_owned());
-    }
-    for section in header.sections(Le, image).map_err(broken)?.iter() {
-        section.data(Le, image).map_err(broken)?;
-    }
-    match header
-        .program_headers(Le, image)
-        .map_err(broken)?
-        .iter()
-        .all(|segment| segment.data(Le, image).is_ok())
-    {
-        true => Ok(header),
-        false => Err("a segment of the code object runs past its end".to_owned()),
-    }
+    )];
+    Ok(Some(Bundle {
+        format: Format::Bare,
+        targets,
+        code_object_version: version(&bytes),
+    }))
 }

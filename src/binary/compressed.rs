@@ -1,70 +1,120 @@
 //! A compressed offload bundle: a header, then one plain bundle under zlib or zstd.
 
-use std::io::Read;
+use std::io::{self, BufReader, Read};
 
-use super::{Reader, bundle, invalid};
+use super::{Bundle, Format, Span, bundle, code_object};
 use crate::Error;
 
 pub(super) const MAGIC: &[u8] = b"CCOB";
 
-/// Well above any real bundle, so that a lying header cannot exhaust memory.
-const LARGEST_BUNDLE: u64 = 4 << 30;
+const ZLIB: u64 = 0;
+const ZSTD: u64 = 1;
 
-pub(super) fn inflate(image: &[u8]) -> Result<Vec<u8>, Error> {
-    let mut header = Reader::at(image, MAGIC.len() as u64);
-    let (version, method) = (
-        header.integer(2, "the header")?,
-        header.integer(2, "the header")?,
-    );
-    let size_width = match version {
-        2 => 4,
-        3 => 8,
-        1 => {
-            return Err(invalid(
-                4,
-                "a compressed bundle of version 1 has no length, and crashes HIP",
-            ));
+pub(super) struct Compressed<'a> {
+    version: u16,
+    method: u64,
+    payload: Span<'a>,
+    pub(super) inflated_length: u64,
+    /// Version 1 does not say.
+    pub(super) length: Option<u64>,
+}
+
+impl<'a> Compressed<'a> {
+    pub(super) fn at(span: Span<'a>) -> Result<Self, Error> {
+        let [_, version, method] = span.integers(0, [4, 2, 2], "the header")?;
+        // The total length, the inflated length and a hash.
+        let widths = match version {
+            1 => [0, 4, 8],
+            2 => [4, 4, 8],
+            3 => [8, 8, 8],
+            _ => {
+                return Err(span.invalid(
+                    4,
+                    format!("compressed bundles of version {version} are not known"),
+                ));
+            }
+        };
+        if method != ZLIB && method != ZSTD {
+            return Err(span.invalid(6, format!("compression method {method} is not known")));
         }
-        _ => {
-            return Err(invalid(
-                4,
-                format!("compressed bundles of version {version} are not known"),
-            ));
-        }
-    };
-    let total = header.integer(size_width, "the header")?;
-    let inflated_size = header.integer(size_width, "the header")?;
-    header.take(8, "the header")?;
-    if inflated_size > LARGEST_BUNDLE {
-        return Err(invalid(
-            8,
-            "the bundle claims to inflate to more than 4 GiB",
-        ));
+        let [total, inflated_length, _] = span.integers(8, widths, "the header")?;
+        let length = (version > 1).then_some(total);
+        let whole = span.part(0, length.unwrap_or(span.length), "a compressed bundle")?;
+        let payload = whole.from(8 + widths.iter().sum::<usize>() as u64);
+        Ok(Self {
+            version: version as u16,
+            method,
+            payload,
+            inflated_length,
+            length,
+        })
     }
 
-    let start = header.offset;
-    let payload = header.take(total.saturating_sub(start as u64), "the compressed bundle")?;
-    let corrupt = |error| invalid(start, format!("the bundle does not inflate: {error}"));
-    let decoder: Box<dyn Read> = match method {
-        0 => Box::new(flate2::bufread::ZlibDecoder::new(payload)),
-        1 => Box::new(zstd::Decoder::with_buffer(payload).map_err(corrupt)?),
-        _ => {
-            return Err(invalid(
-                6,
-                format!("compression method {method} is not known"),
-            ));
+    pub(super) fn decoder(&self) -> Result<Box<dyn Read + 'a>, Error> {
+        match self.method {
+            ZLIB => Ok(Box::new(flate2::read::ZlibDecoder::new(self.payload))),
+            _ => zstd_decoder(self.payload),
         }
-    };
-    let mut plain = Vec::new();
-    decoder
-        .take(inflated_size + 1)
-        .read_to_end(&mut plain)
-        .map_err(corrupt)?;
-    if plain.len() as u64 != inflated_size || !plain.starts_with(bundle::MAGIC) {
-        return Err(invalid(
-            start,
-            "it does not inflate to the bundle that its header describes",
-        ));
     }
-    Ok(plain)
+
+    pub(super) fn corrupt(&self, reason: impl std::fmt::Display) -> Error {
+        self.payload.invalid(
+            0,
+            format!("the compressed bundle does not inflate: {reason}"),
+        )
+    }
+
+    pub(super) fn describe(&self) -> Result<Bundle, Error> {
+        let bundle = describe_stream(self.decoder()?, self.inflated_length)
+            .map_err(|reason| self.corrupt(reason))?;
+        Ok(Bundle {
+            format: Format::Compressed {
+                version: self.version,
+            },
+            ..bundle
+        })
+    }
+}
+
+pub(super) fn zstd_decoder<'a>(span: Span<'a>) -> Result<Box<dyn Read + 'a>, Error> {
+    let start = || {
+        let mut decoder = zstd::Decoder::with_buffer(BufReader::with_capacity(16 << 10, span))?;
+        // Clang asks for long windows. Only the part that is inflated is ever touched.
+        decoder.window_log_max(31)?;
+        Ok(Box::new(decoder.single_frame()) as Box<dyn Read>)
+    };
+    start().map_err(|error: io::Error| span.invalid(0, error.to_string()))
+}
+
+/// Inflates only as much of a plain bundle of `length` bytes as its table needs.
+pub(super) fn describe_stream(mut stream: impl Read, length: u64) -> Result<Bundle, String> {
+    let (mut head, mut outcome) = (Vec::new(), Err(String::new()));
+    // Code usually starts on the page after the table, so the second round is rare.
+    for wanted in [
+        bundle::HEADER_READ + code_object::HEADER_BYTES,
+        bundle::LONGEST_HEAD,
+    ] {
+        let more = wanted.min(length) - head.len() as u64;
+        if (&mut stream)
+            .take(more)
+            .read_to_end(&mut head)
+            .map_err(|error| error.to_string())?
+            < more as usize
+            && length < u64::MAX
+        {
+            return Err("it is shorter than its header says".to_owned());
+        }
+        if !head.starts_with(bundle::MAGIC) {
+            return Err("it holds no bundle".to_owned());
+        }
+        let bytes = &head[..];
+        let span = Span::new(&bytes, bytes.len() as u64);
+        outcome = bundle::table(span, length)
+            .and_then(|table| table.describe(span))
+            .map_err(|error| error.to_string());
+        if outcome.is_ok() {
+            break;
+        }
+    }
+    outcome
 }

@@ -1,66 +1,114 @@
-//! The containers of GPU code: bytes in, targets out. Every read is checked.
+//! The containers of GPU code: bytes in, targets out.
+//!
+//! A file is known by its content. Parsers read headers and tables, never payloads, and every read
+//! is checked against the file's length and a limit.
 
+mod archive;
 mod bundle;
 mod code_object;
 mod compressed;
+pub(crate) mod elf;
+mod fatbin;
+mod inflate;
+pub(crate) mod kpack;
+pub(crate) mod module;
+mod offload;
+mod pe;
+mod span;
 #[cfg(test)]
 mod tests;
+pub(crate) mod wheel;
+mod zstd_file;
 
+pub(crate) use self::span::{Source, Span};
 use crate::{Error, Target};
 
-/// The targets in an image that `hipModuleLoadData` would take, once it is known to be whole.
-///
-/// That function is given no length, and crashes on most truncated images.
-pub(crate) fn module_targets(image: &[u8]) -> Result<Vec<Target>, Error> {
-    if image.starts_with(code_object::MAGIC) {
-        Ok(vec![code_object::target(image)?])
-    } else if image.starts_with(bundle::MAGIC) {
-        bundle::targets(image)
-    } else if image.starts_with(compressed::MAGIC) {
-        bundle::targets(&compressed::inflate(image)?)
-    } else {
-        Err(invalid(
-            0,
-            "it is neither a code object nor an offload bundle",
-        ))
-    }
+/// Code that the runtime resolves as one: a library has one for each translation unit.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Bundle {
+    pub(crate) format: Format,
+    pub(crate) targets: Vec<Target>,
+    /// That of its first code object. One compiler run makes them all.
+    pub(crate) code_object_version: Option<u8>,
 }
 
-fn invalid(offset: usize, reason: impl Into<String>) -> Error {
-    Error::InvalidCode {
-        offset: offset as u64,
-        reason: reason.into(),
-    }
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Format {
+    /// One code object, with no wrapping.
+    Bare,
+    /// Only the first `reachable` targets lie within the part of the table that HIP reads.
+    Plain {
+        reachable: usize,
+    },
+    Compressed {
+        version: u16,
+    },
+    /// In kpack archives.
+    Kpack,
+    /// For a linker or the OpenMP runtime. HIP's loader never sees it in this form.
+    NotForHip,
+    /// An OffloadBinary that is left for HIP's loader, which does not know the format.
+    RawOffload,
 }
 
-/// Reads little-endian fields, and says where the bytes ran out.
-struct Reader<'a> {
-    bytes: &'a [u8],
-    offset: usize,
-}
-
-impl<'a> Reader<'a> {
-    fn at(bytes: &'a [u8], offset: u64) -> Self {
+impl Bundle {
+    pub(crate) fn new(format: Format, targets: Vec<Target>) -> Self {
         Self {
-            bytes,
-            offset: usize::try_from(offset).unwrap_or(usize::MAX),
+            format,
+            targets,
+            code_object_version: None,
+        }
+    }
+}
+
+/// What one file holds.
+#[derive(Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) bundles: Vec<Bundle>,
+    /// It is host code, whose bundles HIP resolves for all GPUs at once.
+    pub(crate) is_host_code: bool,
+    /// It is an ELF library or program, ready to be loaded.
+    pub(crate) is_linked: bool,
+    pub(crate) kpack_reference: Option<kpack::Reference>,
+    pub(crate) kpack_index: Option<kpack::Index>,
+    pub(crate) links: elf::Links,
+}
+
+impl Contents {
+    fn holding(bundles: Vec<Bundle>) -> Self {
+        Self {
+            bundles,
+            ..Self::default()
         }
     }
 
-    fn take(&mut self, length: u64, what: &str) -> Result<&'a [u8], Error> {
-        let rest = self.bytes.get(self.offset..);
-        let taken = rest.and_then(|rest| rest.get(..usize::try_from(length).ok()?));
-        let taken =
-            taken.ok_or_else(|| invalid(self.offset, format!("{what} runs past the end")))?;
-        self.offset += taken.len();
-        Ok(taken)
+    pub(crate) fn has_gpu_code(&self) -> bool {
+        !self.bundles.is_empty() || self.kpack_reference.is_some()
     }
+}
 
-    fn integer(&mut self, width: u64, what: &str) -> Result<u64, Error> {
-        Ok(self
-            .take(width, what)?
-            .iter()
-            .rev()
-            .fold(0, |value, &byte| value << 8 | u64::from(byte)))
-    }
+type Parser = fn(Span<'_>) -> Result<Contents, Error>;
+
+/// Enough of a file's start to know it by.
+pub(crate) const MAGIC_BYTES: u64 = 24;
+
+/// The parser for a file that starts with `head`, if it could hold GPU code.
+pub(crate) fn parser_for(head: &[u8]) -> Option<Parser> {
+    let loose_bundles: Parser = |file| fatbin::bundles(file).map(Contents::holding);
+    let parsers: [(&[u8], Parser); 8] = [
+        (elf::MAGIC, elf::read),
+        (pe::MAGIC, pe::read),
+        (archive::MAGIC, archive::read),
+        (bundle::MAGIC, loose_bundles),
+        (compressed::MAGIC, loose_bundles),
+        (offload::MAGIC, |file| {
+            offload::bundles(file, false).map(Contents::holding)
+        }),
+        (kpack::MAGIC, kpack::read_archive),
+        (zstd_file::MAGIC, zstd_file::read),
+    ];
+    parsers
+        .into_iter()
+        .find(|(magic, _)| head.starts_with(magic))
+        .map(|(_, parser)| parser)
 }

@@ -1,94 +1,165 @@
+//! Forms that today's tools do not write. tests/product/scan has those that they do.
+
+use std::io::Write;
+
+use flate2::Compression;
+use flate2::write::{DeflateEncoder, ZlibEncoder};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::inflate::Inflated;
 use super::*;
 
 const GFX1151: &[u8] = include_bytes!("../../kernels/prebuilt/gfx1151.hsaco");
-const GFX1201: &[u8] = include_bytes!("../../kernels/prebuilt/gfx1201.hsaco");
+
+fn words(fields: &[usize]) -> Vec<u8> {
+    fields
+        .iter()
+        .flat_map(|&field| (field as u64).to_le_bytes())
+        .collect()
+}
 
 fn plain_bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut table = [bundle::MAGIC, &(entries.len() as u64).to_le_bytes()].concat();
-    let mut code = Vec::new();
+    let (mut table, mut code) = (
+        [bundle::MAGIC, &words(&[entries.len()])].concat(),
+        Vec::new(),
+    );
     for (id, bytes) in entries {
         table.extend(
-            [4096 + code.len(), bytes.len(), id.len()]
-                .map(|field| (field as u64).to_le_bytes())
-                .concat(),
+            words(&[4096 + code.len(), bytes.len(), id.len()])
+                .into_iter()
+                .chain(id.bytes()),
         );
-        table.extend(id.bytes());
         code.extend(*bytes);
     }
     table.resize(4096, 0);
     [table, code].concat()
 }
 
-fn compressed_bundle(plain: &[u8]) -> Vec<u8> {
-    let payload = zstd::encode_all(plain, 1).unwrap();
-    let sizes = [32 + payload.len(), plain.len(), 0]
-        .map(|field| (field as u64).to_le_bytes())
-        .concat();
-    [b"CCOB\x03\0\x01\0", &sizes[..], &payload].concat()
+fn bundles(bytes: &[u8]) -> Vec<Bundle> {
+    parser_for(bytes).unwrap()(Span::new(&bytes, bytes.len() as u64))
+        .unwrap()
+        .bundles
 }
 
-fn images() -> [Vec<u8>; 3] {
-    let plain = plain_bundle(&[
-        ("host-x86_64-unknown-linux-gnu-", b""),
-        ("hipv4-amdgcn-amd-amdhsa--gfx1151", GFX1151),
-        ("hip-amdgcn-amd-amdhsa-gfx1201\0", GFX1201),
-        ("hip-spirv64-amd-amdhsa-unknown-amdgcnspirv", b"spirv"),
-    ]);
-    [GFX1201.to_vec(), compressed_bundle(&plain), plain]
+fn targets(bundle: &Bundle) -> String {
+    format!("{:?}", bundle.targets)
 }
 
 #[test]
-fn every_container_gives_its_targets() {
-    let targets = images().map(|image| format!("{:?}", module_targets(&image).unwrap()));
+fn every_spelling_of_an_id_is_understood() {
+    let image = plain_bundle(&[
+        ("host-x86_64-unknown-linux-gnu-", b""),
+        ("hcc-amdgcn-amd-amdhsa-gfx906\0", GFX1151),
+        ("hip-amdgcn-amd-amdhsa--gfx10-3-generic", GFX1151),
+        ("hip-spirv64-amd-amdhsa-unknown-amdgcnspirv", b"spirv"),
+        ("openmp-nvptx64-nvidia-cuda--sm_90", b"ptx"),
+    ]);
     assert_eq!(
-        targets,
+        targets(&bundles(&image)[0]),
+        "[gfx906, gfx10-3-generic, amdgcnspirv]"
+    );
+    assert_eq!(bundles(&image)[0].code_object_version, Some(5));
+}
+
+#[test]
+fn version_1_bundles_under_zlib_are_found_without_a_length() {
+    let plain = plain_bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx1151", GFX1151)]);
+    let mut encoder = ZlibEncoder::new(
         [
-            "[gfx1201]",
-            "[gfx1151, gfx1201, amdgcnspirv]",
-            "[gfx1151, gfx1201, amdgcnspirv]"
+            &b"CCOB\x01\0\0\0"[..],
+            &(plain.len() as u32).to_le_bytes(),
+            &[0; 8],
         ]
+        .concat(),
+        Compression::fast(),
+    );
+    encoder.write_all(&plain).unwrap();
+    let mut one = encoder.finish().unwrap();
+    one.resize(one.len().next_multiple_of(4096), 0);
+    let formats: Vec<Format> = bundles(&one.repeat(2))
+        .iter()
+        .map(|bundle| bundle.format)
+        .collect();
+    assert_eq!(formats, [Format::Compressed { version: 1 }; 2]);
+    assert!(module::targets(&one).is_err());
+}
+
+#[test]
+fn an_offload_binary_of_version_2_has_several_entries() {
+    let text = b"triple\0arch\0amdgcn-amd-amdhsagfx1151gfx1201";
+    let (entries, strings, start) = (32, 32 + 80, 32 + 80 + 96);
+    let entry = |index: usize| {
+        [
+            &[1, 0, 1, 0, 0, 0, 0, 0][..],
+            &words(&[strings + 48 * index, 2, 0, 0]),
+        ]
+        .concat()
+    };
+    let pairs =
+        |index: usize| words(&[start, start + 12, 17, start + 7, start + 29 + 7 * index, 7]);
+    let header = [
+        offload::MAGIC,
+        &[2, 0, 0, 0],
+        &words(&[start + text.len(), entries, 2]),
+    ]
+    .concat();
+    let found = bundles(
+        &[
+            header,
+            entry(0),
+            entry(1),
+            pairs(0),
+            pairs(1),
+            text.to_vec(),
+        ]
+        .concat(),
+    );
+    assert_eq!(
+        (found.len(), targets(&found[0]), found[0].format),
+        (1, "[gfx1151, gfx1201]".to_owned(), Format::NotForHip)
     );
 }
 
 #[test]
-fn a_whole_bundle_with_a_cut_code_object_is_refused() {
+fn a_module_is_refused_if_a_code_object_inside_it_is_cut() {
     let image = plain_bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx1151", &GFX1151[..9000])]);
     assert!(matches!(
-        module_targets(&image),
-        Err(Error::InvalidCode { offset: 4096, .. })
+        module::targets(&image),
+        Err(Error::InvalidCode { offset: 4096.., .. })
     ));
 }
 
 #[test]
-fn a_bundle_that_inflates_to_more_than_it_claims_is_refused() {
-    let mut image = compressed_bundle(&[bundle::MAGIC, &[0; 1 << 20]].concat());
-    image[16..24].copy_from_slice(&32u64.to_le_bytes());
+fn a_module_that_inflates_to_more_than_it_claims_is_refused() {
+    let payload = zstd::encode_all(&[bundle::MAGIC, &[0; 1 << 20]].concat()[..], 1).unwrap();
+    let image = [
+        &b"CCOB\x03\0\x01\0"[..],
+        &words(&[32 + payload.len(), 32, 0]),
+        &payload,
+    ]
+    .concat();
     assert!(matches!(
-        module_targets(&image),
+        module::targets(&image),
         Err(Error::InvalidCode { offset: 32, .. })
     ));
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 128, failure_persistence: None, ..Config::default() })]
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), cases: 8, failure_persistence: None, ..Config::default() })]
 
     #[test]
-    fn every_truncation_is_refused(kind in 0..3usize, cut: prop::sample::Index) {
-        let image = &images()[kind];
-        let refused = matches!(module_targets(&image[..cut.index(image.len())]), Err(Error::InvalidCode { .. }));
-        prop_assert!(refused);
-    }
-
-    #[test]
-    fn damaged_headers_give_targets_or_an_error(kind in 0..3usize, damage in prop::collection::vec((0..256usize, any::<u8>()), 1..8)) {
-        let mut image = images()[kind].clone();
-        for (offset, byte) in damage {
-            image[offset] = byte;
+    fn reads_of_a_deflated_stream_give_its_bytes_in_any_order(reads in prop::collection::vec((0..1_700_000usize, 0..300_000usize), 12)) {
+        let plain: Vec<u8> = (0..2_000_000usize).map(|index| GFX1151[index % GFX1151.len()] ^ (index >> 14) as u8).collect();
+        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
+        encoder.write_all(&plain).unwrap();
+        let packed = &encoder.finish().unwrap()[..];
+        let inflated = Inflated::new(Span::new(&packed, packed.len() as u64), plain.len() as u64);
+        for (offset, length) in reads {
+            let mut bytes = vec![0; length];
+            inflated.read_at(offset as u64, &mut bytes).unwrap();
+            prop_assert!(bytes == plain[offset..][..length]);
         }
-        let answered = matches!(module_targets(&image), Ok(_) | Err(Error::InvalidCode { .. }));
-        prop_assert!(answered);
+        prop_assert_eq!(inflated.checksum().unwrap(), crc32fast::hash(&plain));
     }
 }

@@ -7,7 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
-use crate::Probe;
+use crate::{Probe, Target, Version};
 
 /// Proves that an AMD GPU computes correctly through ROCm, or names the layer that broke.
 #[derive(Parser)]
@@ -34,6 +34,8 @@ pub(super) enum Task {
     Check(CheckOptions),
     /// List agents, ISAs, memory pools and the libraries that were loaded
     Info(RuntimeOptions),
+    /// Predict whether files have code for a GPU, without loading them
+    Scan(ScanOptions),
     #[command(hide = true, name = "__worker")]
     Worker {
         parent: i32,
@@ -74,6 +76,21 @@ pub(super) struct CheckOptions {
     pub(super) allocation_mib: Option<u64>,
 }
 
+#[derive(Args)]
+pub(super) struct ScanOptions {
+    /// Libraries, executables, code objects, wheels, or whole folders such as a venv
+    #[arg(value_name = "PATH", required = true)]
+    pub(super) paths: Vec<PathBuf>,
+
+    /// Judge for these GPUs, such as gfx1151 or gfx90a:xnack- [default: this machine's]
+    #[arg(long, value_name = "TARGET", value_delimiter = ',', value_parser = gpu)]
+    pub(super) target: Vec<Target>,
+
+    /// Judge by what this HIP can load [default: the one among the files, else this machine's, else the current one]
+    #[arg(long, value_name = "VERSION", value_parser = hip_version)]
+    pub(super) hip_version: Option<Version>,
+}
+
 impl Arguments {
     /// Exits on wrong usage.
     pub(super) fn from_process() -> Self {
@@ -102,6 +119,20 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds
         .map(Duration::from_secs_f64)
         .ok_or("expected a number of seconds from 0.001 to 1000000")
+}
+
+fn gpu(text: &str) -> Result<Target, &'static str> {
+    text.parse()
+        .ok()
+        .filter(Target::is_gpu)
+        .ok_or("expected a GPU's target, such as gfx1151 or gfx90a:xnack-")
+}
+
+fn hip_version(text: &str) -> Result<Version, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|version: &Version| version.major >= 5)
+        .ok_or("expected a version from 5.0 on, such as 6.4")
 }
 
 fn probe() -> impl TypedValueParser<Value = Probe> {

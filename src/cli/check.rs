@@ -1,17 +1,20 @@
 //! `haloprobe check`: which GPUs are probed, and which second runs put a failure in its place.
 
+use std::path::Path;
+
 use anyhow::{Result, ensure};
 
 use super::args::CheckOptions;
 use super::prove::Prover;
 use super::supervisor::{Changes, Launcher};
-use super::{gather, progress};
+use super::{gather, progress, scan};
 use crate::facts::{Absence, Facts, Survey};
+use crate::host::python;
 use crate::probe::kernels;
 use crate::report::{Command, Report, proves};
 use crate::rules::{self, coverage, follows_from, overrides};
 use crate::text::count;
-use crate::{Finding, Probe, ProbeOptions, Status};
+use crate::{Finding, Probe, ProbeOptions, Status, Target};
 
 pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     let launcher = Launcher::new(&options.runtime)?;
@@ -54,12 +57,41 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     }
     // Stable, so that each GPU's findings stay in the order in which they arose.
     probes.sort_by_key(|finding| finding.device);
-    Ok(Report::new(
-        Command::Check,
-        facts,
-        [machine, probes].concat(),
-        Some(seed),
-    ))
+    let mut report = Report::new(Command::Check, [machine, probes].concat());
+    report.seed = Some(seed);
+    if let Some(environment) = options
+        .runtime
+        .runtime
+        .as_ref()
+        .filter(|path| python::is_environment(path))
+    {
+        report = add_scan(report, environment, &facts, &options.device)?;
+    }
+    Ok(report.with_machine(facts).concluded())
+}
+
+/// Our kernels passing says nothing of the environment's own.
+fn add_scan(
+    mut report: Report,
+    environment: &Path,
+    facts: &Facts,
+    selected: &[usize],
+) -> Result<Report> {
+    let targets: Vec<Target> = selected
+        .iter()
+        .filter_map(|&index| Some(facts.survey.devices.get(index)?.target.clone()))
+        .collect();
+    let hip = facts
+        .survey
+        .libraries
+        .as_ref()
+        .and_then(|libraries| libraries.hip_version);
+    let mut scanned = scan::scan(&[environment.to_owned()], &targets, hip)?;
+    if hip.is_some() {
+        scanned.about.hip_version_from = "the one that was loaded".to_owned();
+    }
+    report.findings.extend(scanned.findings);
+    Ok(report.with_scan(scanned.about, scanned.files))
 }
 
 struct Check<'a> {

@@ -7,8 +7,8 @@ use super::protocol::Request;
 use super::supervisor::{Changes, Launcher, Worker};
 use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
 use crate::host::nodes::{self, Access};
+use crate::host::search;
 use crate::host::{pci, topology, variables};
-use crate::runtime::search;
 
 pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     progress::show("opening the device nodes");

@@ -10,6 +10,7 @@ mod progress;
 mod protocol;
 mod prove;
 mod render;
+mod scan;
 mod supervisor;
 mod worker;
 
@@ -20,7 +21,7 @@ use anyhow::{Context, Result};
 
 use self::args::{Arguments, Task};
 use self::supervisor::Launcher;
-use crate::report::{Command, Report, Verdict};
+use crate::report::{Command, Report};
 use crate::rules;
 use crate::text::printable;
 
@@ -31,8 +32,8 @@ const WRONG_USAGE: u8 = 2;
 pub fn main() -> ExitCode {
     let arguments = Arguments::from_process();
     match run(arguments.json, arguments.into_task()) {
-        Ok(Verdict::Pass | Verdict::Warn) => ExitCode::SUCCESS,
-        Ok(Verdict::Fail | Verdict::Inconclusive) => ExitCode::from(FAILED),
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::from(FAILED),
         Err(error) => {
             progress::clear();
             let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
@@ -41,16 +42,19 @@ pub fn main() -> ExitCode {
     }
 }
 
-fn run(json: bool, task: Task) -> Result<Verdict> {
+/// Whether nothing failed.
+fn run(json: bool, task: Task) -> Result<bool> {
     let report = match task {
         Task::Worker { parent, library } => {
-            return worker::serve(parent, library.as_deref()).map(|()| Verdict::Pass);
+            return worker::serve(parent, library.as_deref()).map(|()| true);
         }
         Task::Check(options) => check::run(&options)?,
+        Task::Scan(options) => scan::run(&options)?,
         Task::Info(options) => {
             let facts = gather::facts(&Launcher::new(&options)?)?;
-            let findings = rules::machine(&facts);
-            Report::new(Command::Info, facts, findings, None)
+            Report::new(Command::Info, rules::machine(&facts))
+                .with_machine(facts)
+                .concluded()
         }
     };
     progress::clear();
@@ -59,5 +63,5 @@ fn run(json: bool, task: Task) -> Result<Verdict> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         printed => printed.context("cannot write the report")?,
     }
-    Ok(report.verdict)
+    Ok(report.is_success())
 }

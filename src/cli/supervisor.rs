@@ -17,8 +17,8 @@ use super::args::RuntimeOptions;
 use super::protocol::Request;
 use crate::Error;
 use crate::facts::Failure;
+use crate::host::search::{self, Location};
 use crate::host::variables::{HIP_MASKS, HSA_MASK, Variable};
-use crate::runtime::search::{self, Location};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a worker gets to disappear. One that sleeps in the driver never does, and is left behind.

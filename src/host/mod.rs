@@ -1,10 +1,14 @@
 //! Reads sysfs, procfs and the environment into plain facts. Nothing here judges or loads ROCm.
 
+pub(crate) mod maps;
 pub(crate) mod meminfo;
 pub(crate) mod nodes;
 pub(crate) mod pci;
+pub(crate) mod python;
+pub(crate) mod search;
 pub(crate) mod topology;
 pub(crate) mod variables;
+pub(crate) mod visible;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -10,6 +10,9 @@ use crate::Target;
 
 const NODES: &str = "/sys/devices/virtual/kfd/kfd/topology/nodes";
 
+/// A bit of `capability`.
+const SRAM_ECC: u64 = 1 << 26;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct DriverGpu {
     /// Its number in the topology, which counts CPUs too.
@@ -18,6 +21,11 @@ pub(crate) struct DriverGpu {
     /// Kernels before 5.15 do not say.
     pub(crate) target: Option<Target>,
     pub(crate) render_node: String,
+    #[serde(skip)]
+    pub(crate) has_sram_ecc: bool,
+    /// A serial number, which no report may hold.
+    #[serde(skip)]
+    pub(crate) unique_id: u64,
 }
 
 impl DriverGpu {
@@ -64,5 +72,7 @@ fn gpu(folder: &Path) -> Option<DriverGpu> {
             Target::from_version(version / 10_000, version / 100 % 100, version % 100)
         }),
         render_node: format!("/dev/dri/renderD{}", positive("drm_render_minor")?),
+        has_sram_ecc: positive("capability").is_some_and(|bits| bits & SRAM_ECC != 0),
+        unique_id: positive("unique_id").unwrap_or(0),
     })
 }

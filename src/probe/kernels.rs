@@ -54,8 +54,10 @@ impl Kernels {
     pub(super) fn load(device: &Device) -> Result<Self, Error> {
         let (gpu, target) = (device.gpu()?, &device.info().target);
         let code = code_for(target).ok_or_else(|| Error::NoBinaryForGpu {
+            library: None,
             device: target.clone(),
             bundled: targets(),
+            reason: None,
         })?;
         Ok(Self {
             gpu,

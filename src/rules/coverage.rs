@@ -1,9 +1,8 @@
 //! `code.coverage`: does haloprobe have kernels for a GPU, and does an iGPU stand in a card's way?
 
-use super::unset;
+use super::{show_only, unset};
 use crate::facts::Facts;
 use crate::host::topology::DriverGpu;
-use crate::host::variables::HSA_MASK;
 use crate::probe::kernels;
 use crate::text::list;
 use crate::{DeviceInfo, Finding, Fix, Status};
@@ -84,19 +83,9 @@ pub(crate) fn breaks_card(facts: &Facts, igpu: &DriverGpu) -> Finding {
 }
 
 fn hide_integrated(facts: &Facts) -> Fix {
-    let fix = Fix::new("Hide the integrated GPU from ROCm.");
-    let Some(cards) = facts.mask_of(|gpu| !gpu.is_integrated()) else {
-        return fix;
-    };
-    // The masks that are set now count from the old list, so they have to go.
-    let old = if facts.masks.is_empty() {
-        Fix::new("")
-    } else {
-        unset(&facts.masks)
-    };
-    Fix {
-        commands: [old.commands, vec![format!("export {HSA_MASK}={cards}")]].concat(),
-        undo: [vec![format!("unset {HSA_MASK}")], old.undo].concat(),
-        ..fix
-    }
+    let summary = "Hide the integrated GPU from ROCm.";
+    facts.mask_of(|gpu| !gpu.is_integrated()).map_or_else(
+        || Fix::new(summary),
+        |cards| show_only(summary, &cards, &facts.masks),
+    )
 }

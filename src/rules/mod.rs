@@ -9,10 +9,11 @@ pub(crate) mod death;
 mod nodes;
 pub(crate) mod overrides;
 mod runtime;
+pub(crate) mod scan;
 mod visibility;
 
 use crate::facts::Facts;
-use crate::host::variables::Variable;
+use crate::host::variables::{HSA_MASK, Variable};
 use crate::{Finding, Fix, Status};
 
 /// Everything that can be judged without running a kernel.
@@ -51,6 +52,20 @@ fn unset(variables: &[Variable]) -> Fix {
         fix.run(format!("unset {}", names.join(" "))),
         |fix, variable| fix.undo_with(format!("export {variable}")),
     )
+}
+
+/// Sets `ROCR_VISIBLE_DEVICES`. The masks that are set now count from the old list, so they have to go.
+fn show_only(summary: impl Into<String>, mask: &str, masks_now: &[Variable]) -> Fix {
+    let old = if masks_now.is_empty() {
+        Fix::new("")
+    } else {
+        unset(masks_now)
+    };
+    Fix {
+        summary: summary.into(),
+        commands: [old.commands, vec![format!("export {HSA_MASK}={mask}")]].concat(),
+        undo: [vec![format!("unset {HSA_MASK}")], old.undo].concat(),
+    }
 }
 
 fn values(variables: &[Variable]) -> serde_json::Value {

@@ -7,7 +7,7 @@ use crate::host::topology::DriverGpu;
 use crate::host::variables::{OVERRIDE, Variable, override_for, override_target};
 use crate::report::proves;
 use crate::text::list;
-use crate::{Finding, Status};
+use crate::{Finding, Status, Target};
 
 pub(crate) const ID: &str = "env.override";
 
@@ -101,11 +101,19 @@ fn disguise(facts: &Facts, gpu: &DriverGpu, variable: &Variable) -> Option<(Stat
         .device(&gpu.pci)
         .map(|device| device.target.clone())
         .or_else(|| override_target(variable))?;
+    describe_disguise(variable, actual, &claimed)
+}
+
+pub(super) fn describe_disguise(
+    variable: &Variable,
+    actual: &Target,
+    claimed: &Target,
+) -> Option<(Status, String)> {
     let text = format!("{variable} passes {actual} off as {}", claimed.processor());
     if claimed.generation() != actual.generation() {
         Some((
             Status::Fail,
-            format!("{text}, another generation, so nothing is run under it"),
+            format!("{text}, another generation, which is not safe to run"),
         ))
     } else {
         (claimed.processor() != actual.processor()).then_some((Status::Warn, text))

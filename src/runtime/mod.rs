@@ -9,21 +9,18 @@ mod hip;
 mod hiprtc;
 mod hsa;
 mod loader;
-pub(crate) mod search;
 
 use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::path::Path;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use serde::{Deserialize, Serialize};
-
 pub use self::agent::{Agent, AgentKind, Cache, MemoryPool};
 pub use self::device::{Device, DeviceInfo};
 pub use self::hip::Module;
 pub(crate) use self::hip::{Argument, Buffer, Event, Gpu};
-use self::search::Location;
-use crate::Error;
+use crate::host::search::{self, Location};
+use crate::{Error, Version};
 
 /// A loaded HIP runtime, and the HSA runtime under it.
 ///
@@ -40,22 +37,6 @@ struct Loaded {
     /// Loaded at first use, since it brings a whole compiler with it.
     hiprtc: OnceLock<Result<hiprtc::Hiprtc, Error>>,
     location: Location,
-}
-
-/// The version of a runtime.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Version {
-    /// The first number.
-    pub major: u32,
-    /// The second number.
-    pub minor: u32,
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}", self.major, self.minor)
-    }
 }
 
 impl Runtime {

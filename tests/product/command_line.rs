@@ -24,6 +24,14 @@ fn wrong_usage_exits_2_and_says_what_is_wrong() {
             "info --runtime /no/such/rocm",
             "cannot read --runtime /no/such/rocm: No such file",
         ),
+        ("scan", "<PATH>"),
+        (
+            "scan /no/such/file",
+            "cannot read /no/such/file: No such file",
+        ),
+        ("scan . --target 1151", "such as gfx1151"),
+        ("scan . --target gfx11-generic", "such as gfx1151"),
+        ("scan . --hip-version 6", "such as 6.4"),
         ("--runtime / info", "options go after the command"),
     ] {
         let output = haloprobe(&rig, line).output().unwrap();

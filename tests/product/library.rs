@@ -1,14 +1,14 @@
 //! The public API, in the test's own process.
 
 use std::path::Path;
-use std::process::Command;
 use std::{fs, thread};
 
 use haloprobe::{CopyBench, Device, Error, Probe, ProbeOptions, Runtime, Status};
 use tempfile::TempDir;
-use vgpu::{Rocm, tools};
+use vgpu::Rocm;
 
 use crate::support::*;
+use crate::workshop::Workshop;
 
 const GFX1151: &[u8] = include_bytes!("../../kernels/prebuilt/gfx1151.hsaco");
 const GFX1201: &[u8] = include_bytes!("../../kernels/prebuilt/gfx1201.hsaco");
@@ -22,29 +22,11 @@ fn first_device() -> Device {
     Runtime::open().unwrap().devices().unwrap().remove(0)
 }
 
-/// A bundle from clang, with one kernel called `nothing`.
 fn bundle(targets: &str, compression: Option<&str>) -> Vec<u8> {
-    let folder = TempDir::new().unwrap();
-    fs::write(
-        folder.path().join("k.hip"),
-        "extern \"C\" __attribute__((global)) void nothing() {}",
-    )
-    .unwrap();
-    let mut clang = Command::new(tools::clang().unwrap());
-    clang
-        .current_dir(&folder)
-        .env_remove("LD_LIBRARY_PATH")
-        .arg(format!("--offload-arch={targets}"));
-    clang.args("--no-default-config -x hip -nogpuinc -nogpulib --cuda-device-only -mcode-object-version=6 k.hip -o k".split(' '));
-    if let Some(version) = compression {
-        clang
-            .arg("--offload-compress")
-            .env("COMPRESSED_BUNDLE_FORMAT_VERSION", version);
-    }
-    assert!(clang.status().unwrap().success());
-    let image = fs::read(folder.path().join("k")).unwrap();
-    assert_eq!(image.starts_with(b"CCOB"), compression.is_some());
-    image
+    let options = compression
+        .map(|version| format!("compress={version}"))
+        .unwrap_or_default();
+    fs::read(Workshop::new().bundle("bundle", targets, &options)).unwrap()
 }
 
 fn code_for_other_gpus_is_no_binary_whatever_the_status(rocm: Rocm) {
@@ -54,7 +36,7 @@ fn code_for_other_gpus_is_no_binary_whatever_the_status(rocm: Rocm) {
         || {
             let device = first_device();
             let load = |image: &[u8]| match device.load_module(image) {
-                Ok(module) => format!("loaded {}", module.has_kernel("nothing").unwrap()),
+                Ok(module) => format!("loaded {}", module.has_kernel("mark").unwrap()),
                 Err(Error::NoBinaryForGpu {
                     device, bundled, ..
                 }) => format!("{device} not in {bundled:?}"),

@@ -59,6 +59,8 @@ pub fn command(rig: &Rig, program: impl AsRef<OsStr>) -> Command {
             "CONDA_PREFIX",
             "CLICOLOR",
             "NO_COLOR",
+            "ROCBLAS_",
+            "HIPBLASLT_",
         ];
         if prefixes
             .iter()

@@ -15,10 +15,10 @@ use crate::process::run_aside;
 
 /// A package in its own registry's notation, and the SHA-256 of its file.
 #[derive(Debug)]
-pub struct Pin(pub &'static str, pub &'static str);
+pub struct Pin<'a>(pub &'a str, pub &'a str);
 
 /// Fills `folder` with `install`, unless it already holds these pins.
-pub fn once(folder: &Path, pins: &[Pin], install: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn once(folder: &Path, pins: &[Pin<'_>], install: impl FnOnce() -> Result<()>) -> Result<()> {
     let (stamp, wanted) = (folder.join(".pins"), format!("{pins:?}"));
     fs::create_dir_all(tools::folder())?;
     // Two tasks may start at once.
@@ -30,11 +30,7 @@ pub fn once(folder: &Path, pins: &[Pin], install: impl FnOnce() -> Result<()>) -
     if fs::read_to_string(&stamp).is_ok_and(|found| found == wanted) {
         return Ok(());
     }
-    eprintln!(
-        "Fetching {} into {}",
-        pins.iter().map(|pin| pin.0).collect::<Vec<_>>().join(", "),
-        folder.display()
-    );
+    eprintln!("Fetching {}", folder.display());
     if folder.exists() {
         fs::remove_dir_all(folder)?;
     }
@@ -43,7 +39,7 @@ pub fn once(folder: &Path, pins: &[Pin], install: impl FnOnce() -> Result<()>) -
 }
 
 /// Creates a conda environment. Pins are `name=version=build`; what they depend on may float.
-pub fn conda(prefix: &Path, pins: &[Pin]) -> Result<()> {
+pub fn conda(prefix: &Path, pins: &[Pin<'_>]) -> Result<()> {
     conda_create(prefix, pins.iter().map(|pin| pin.0))?;
     for Pin(name, expected) in pins {
         let record = prefix.join(format!("conda-meta/{}.json", name.replace('=', "-")));
@@ -91,14 +87,13 @@ fn conda_create<'a>(prefix: &Path, packages: impl IntoIterator<Item = &'a str>) 
     )
 }
 
-/// Unpacks a wheel, pinned as `name==version`, without installing it.
-pub fn wheel(folder: &Path, pin: &Pin, platform: &str) -> Result<()> {
-    let scratch = TempDir::new_in(tools::folder())?;
-    let (python, downloads) = (
-        scratch.path().join("python"),
-        scratch.path().join("downloads"),
-    );
-    conda_create(&python, ["python=3.12", "pip"])?;
+/// Downloads a wheel, pinned as `name==version`, into `folder`.
+pub fn wheel(folder: &Path, pin: &Pin<'_>, platform: &str) -> Result<PathBuf> {
+    let python = tools::folder().join("pip");
+    once(&python, &[], || {
+        conda_create(&python, ["python=3.12", "pip"])
+    })?;
+    let downloads = TempDir::new_in(tools::folder())?;
     let options = [
         "-m",
         "pip",
@@ -113,14 +108,23 @@ pub fn wheel(folder: &Path, pin: &Pin, platform: &str) -> Result<()> {
         Command::new(python.join("bin/python"))
             .args(options)
             .arg("--dest")
-            .arg(&downloads)
+            .arg(downloads.path())
             .arg(pin.0),
     )?;
-    Ok(zip::ZipArchive::new(File::open(verified(&downloads, pin)?)?)?.extract(folder)?)
+
+    let downloaded = verified(downloads.path(), pin)?;
+    let path = folder.join(downloaded.file_name().unwrap_or_default());
+    fs::create_dir_all(folder)?;
+    fs::rename(downloaded, &path)?;
+    Ok(path)
+}
+
+pub fn unzip(wheel: &Path, folder: &Path) -> Result<()> {
+    Ok(zip::ZipArchive::new(File::open(wheel)?)?.extract(folder)?)
 }
 
 /// Unpacks Debian packages, pinned as `name=version`, without installing them.
-pub fn debian(folder: &Path, pins: &[Pin]) -> Result<()> {
+pub fn debian(folder: &Path, pins: &[Pin<'_>]) -> Result<()> {
     let state = TempDir::new_in(tools::folder())?;
     fs::create_dir(state.path().join("partial"))?;
     // Package lists of our own, so that updating them needs no root.
@@ -152,7 +156,7 @@ pub fn debian(folder: &Path, pins: &[Pin]) -> Result<()> {
 }
 
 /// The one file in `downloads`, if it has the pinned hash.
-fn verified(downloads: &Path, Pin(name, expected): &Pin) -> Result<PathBuf> {
+fn verified(downloads: &Path, Pin(name, expected): &Pin<'_>) -> Result<PathBuf> {
     let path = fs::read_dir(downloads)?
         .next()
         .with_context(|| format!("{name} did not arrive"))??

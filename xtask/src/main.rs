@@ -1,6 +1,7 @@
 //! `cargo xtask`: set-up, regeneration, the virtual GPU and the tests.
 
 mod bindings;
+mod compare;
 mod fetch;
 mod kernels;
 mod process;
@@ -39,7 +40,7 @@ enum Task {
     },
     /// Run the tests and the examples, and check that the kernels rebuild byte for byte
     Test {
-        /// Also test HIP 7.14 and 5.2, and check the bindings (needs Debian 12)
+        /// Also test HIP 7.14, HIP 5.2 and the corpus, and check the bindings (needs Debian 12)
         #[arg(long)]
         all: bool,
         /// Run only the tests whose names contain this
@@ -47,10 +48,12 @@ enum Task {
     },
     /// Fetch what the tests need
     Setup {
-        /// Also fetch HIP 7.14 and 5.2 (needs Debian 12)
+        /// Also fetch HIP 7.14, HIP 5.2 and the corpus (needs Debian 12)
         #[arg(long)]
         all: bool,
     },
+    /// Time `haloprobe scan` beside llvm-objdump and unzip (needs Debian 12, unzip and GNU time)
+    CompareScan,
     /// Rebuild kernels/prebuilt
     Kernels {
         /// Change nothing, and fail if the result differs
@@ -106,6 +109,7 @@ fn main() -> Result<ExitCode> {
         Task::Vgpu { machine, command } => return run_on(&machine.rig()?, &command),
         Task::Test { all, filter } => test(all, filter)?,
         Task::Setup { all } => setup::for_tests(all)?,
+        Task::CompareScan => compare::scan()?,
         Task::Kernels { check } => kernels::build(check)?,
         Task::Bindings { check } => bindings::generate(check)?,
     }
@@ -150,6 +154,7 @@ fn check_benches() -> Result<()> {
             "the benchmarks did not say {expected:?}:\n{text}"
         );
     }
+    run(&mut cargo(&["test", "--workspace", "--bench", "scan"]))?;
     eprintln!("The benchmarks run on a GPU, and measure nothing without one.");
     Ok(())
 }

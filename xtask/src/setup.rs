@@ -3,7 +3,8 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use serde_json::Value;
 use vgpu::{Rocm, tools};
 
 use crate::fetch::{self, Pin};
@@ -30,6 +31,10 @@ const CLANG: &[Pin] = &[
     Pin(
         "libclang=22.1.0=default_h99862b1_0",
         "50cffeec7369be980dd486f5271718769213769fbc27ecc48e3a7474bbf21f7c",
+    ),
+    Pin(
+        "llvm-tools=22.1.0=hb700be7_0",
+        "acaaddc3d0e5110e476254eac7ff37bac45d92def9644bee77955a3f937e6f15",
     ),
     Pin(
         "lld=22.1.0=hef48ded_0",
@@ -86,7 +91,37 @@ pub fn for_tests(all: bool) -> Result<()> {
     } else {
         &[Rocm::V6_3]
     };
-    runtimes.iter().copied().try_for_each(rocm)
+    runtimes.iter().copied().try_for_each(rocm)?;
+    if all { corpus() } else { Ok(()) }
+}
+
+/// The packages of tests/corpus.json. Wheels stay whole, and a Debian package becomes a folder.
+pub fn corpus() -> Result<()> {
+    let corpus: Value =
+        serde_json::from_slice(&fs::read(tools::workspace().join("tests/corpus.json"))?)?;
+    let packages = corpus["packages"]
+        .as_array()
+        .context("the corpus lists no packages")?;
+    fn text<'a>(package: &'a Value, field: &str) -> &'a str {
+        package[field].as_str().unwrap_or_default()
+    }
+    let pins: Vec<Pin<'_>> = packages
+        .iter()
+        .map(|package| Pin(text(package, "package"), text(package, "sha256")))
+        .collect();
+    let folder = tools::corpus();
+    fetch::once(&folder, &pins, || {
+        fs::create_dir_all(&folder)?;
+        packages.iter().zip(&pins).try_for_each(|(package, pin)| {
+            match package["platform"].as_str() {
+                Some(platform) => fetch::wheel(&folder, pin, platform).map(drop),
+                None => fetch::debian(
+                    &folder.join(text(package, "file")),
+                    std::slice::from_ref(pin),
+                ),
+            }
+        })
+    })
 }
 
 pub fn clang() -> Result<()> {
@@ -102,7 +137,9 @@ pub fn rocm(version: Rocm) -> Result<()> {
         Rocm::V6_3 => Ok(()),
         Rocm::V5_2 => fetch::once(&prefix, ROCM_5_2, || fetch::debian(&prefix, ROCM_5_2)),
         Rocm::V7_14 => fetch::once(&prefix, ROCM_7_14, || {
-            fetch::wheel(&prefix, &ROCM_7_14[0], "manylinux_2_28_x86_64")?;
+            let wheel = fetch::wheel(&prefix, &ROCM_7_14[0], "manylinux_2_28_x86_64")?;
+            fetch::unzip(&wheel, &prefix)?;
+            fs::remove_file(wheel)?;
             fs::create_dir(version.links())?;
             let comgr = version.libraries().join("libamd_comgr-8aab37bd.so.3.3.0");
             Ok(symlink(comgr, version.links().join("libamd_comgr.so.3"))?)

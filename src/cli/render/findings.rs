@@ -1,5 +1,7 @@
 //! A list of findings, with nothing said twice.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::page::Page;
@@ -8,7 +10,27 @@ use crate::{Finding, Status};
 /// The JSON has the rest.
 const LOG_LINES: usize = 6;
 
+/// A damaged tree can have thousands of findings of one kind.
+const MOST_OF_A_KIND: usize = 8;
+
 pub(super) fn write(page: &mut Page, findings: &[&Finding]) {
+    let mut counts: HashMap<(&str, Status), usize> = HashMap::new();
+    let shown = findings.iter().copied().filter(|finding| {
+        let count = counts.entry((&finding.id, finding.status)).or_default();
+        *count += 1;
+        *count <= MOST_OF_A_KIND
+    });
+    let shown: Vec<&Finding> = shown.collect();
+    write_each(page, &shown);
+    if shown.len() < findings.len() {
+        page.line(&format!(
+            "  and {} more like these; --json lists every finding",
+            findings.len() - shown.len()
+        ));
+    }
+}
+
+fn write_each(page: &mut Page, findings: &[&Finding]) {
     let alike = |a: &&Finding, b: &&Finding| {
         a.status == Status::Skip && b.status == Status::Skip && a.summary == b.summary
     };

@@ -2,8 +2,10 @@
 
 mod agents;
 mod findings;
+mod matrix;
 mod page;
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use self::page::Page;
@@ -59,8 +61,13 @@ fn as_text(report: &Report) -> String {
             .filter(|finding| finding.device == device)
             .collect::<Vec<_>>()
     };
-    page.heading("Machine");
-    findings::write(&mut page, &of(None));
+    let (of_files, of_machine): (Vec<_>, Vec<_>) = of(None)
+        .into_iter()
+        .partition(|finding| report.is_about_files(finding));
+    if !of_machine.is_empty() {
+        page.heading("Machine");
+        findings::write(&mut page, &of_machine);
+    }
     for (index, device) in report
         .devices
         .iter()
@@ -75,6 +82,13 @@ fn as_text(report: &Report) -> String {
         ));
         findings::write(&mut page, &of(Some(index)));
     }
+    if let Some(scan) = &report.scan {
+        matrix::write(&mut page, scan, &report.files);
+        if !of_files.is_empty() {
+            page.heading("Findings");
+            findings::write(&mut page, &of_files);
+        }
+    }
     page.verdict(report.verdict, &conclusion(report));
     page.finish()
 }
@@ -85,12 +99,14 @@ fn conclusion(report: &Report) -> String {
             Some(device) => format!("{} on GPU {device}", finding.id),
             None => finding.id.clone(),
         };
+        let mut seen = HashSet::new();
         list(
             report
                 .findings
                 .iter()
                 .filter(|finding| finding.status == status)
-                .map(named),
+                .map(named)
+                .filter(|name| seen.insert(name.clone())),
         )
     };
     let proved = report.proved();
@@ -107,6 +123,16 @@ fn conclusion(report: &Report) -> String {
             "{} listed, and nothing run. `haloprobe check` runs kernels.",
             count(report.devices.len(), "GPU")
         ),
+        Command::Scan if report.files.is_empty() => {
+            "there is no GPU code here, so none is missing.".to_owned()
+        }
+        Command::Scan if report.verdict == Verdict::Warn => {
+            "no code that is known to be needed is missing.".to_owned()
+        }
+        Command::Scan => format!(
+            "the runtime will find code for {}.",
+            list(report.scan.iter().flat_map(|scan| &scan.targets))
+        ),
         Command::Check => format!(
             "{gpus} compute{} correctly.",
             if proved.len() == 1 { "s" } else { "" }
@@ -117,6 +143,9 @@ fn conclusion(report: &Report) -> String {
         Verdict::Warn => format!("{good} See {}.", ids(Status::Warn)),
         Verdict::Fail if proved.is_empty() => format!("{} failed.", ids(Status::Fail)),
         Verdict::Fail => format!("{} failed. {good}", ids(Status::Fail)),
+        Verdict::Inconclusive if report.command == Command::Scan => {
+            "ROCm would see no GPU here, so this is only a list. --target names one.".to_owned()
+        }
         Verdict::Inconclusive => "nothing failed, but no GPU was proved.".to_owned(),
     }
 }

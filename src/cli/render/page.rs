@@ -17,6 +17,7 @@ const SUMMARY_COLUMN: usize = 2 + 4 + 2 + ID_WIDTH + 2;
 /// Where what belongs to a finding starts.
 const DETAIL_COLUMN: usize = 8;
 const FIELD_WIDTH: usize = 8;
+
 const NARROWEST_TEXT: usize = 30;
 
 pub(super) struct Page {
@@ -46,6 +47,36 @@ impl Page {
 
     pub(super) fn field(&mut self, name: &str, value: &str) {
         self.hanging(&format!("  {name:FIELD_WIDTH$}"), 2 + FIELD_WIDTH, value);
+    }
+
+    /// Only the last column is wrapped.
+    pub(super) fn table(&mut self, header: Vec<String>, rows: Vec<Vec<String>>) {
+        let rows: Vec<Vec<String>> = [header]
+            .iter()
+            .chain(&rows)
+            .map(|row| row.iter().map(|cell| printable(cell)).collect())
+            .collect();
+        let width = |column: usize| {
+            rows.iter()
+                .map(|row| row[column].chars().count())
+                .max()
+                .unwrap_or(0)
+        };
+        self.text.push('\n');
+        for (index, row) in rows.iter().enumerate() {
+            let Some((last, cells)) = row.split_last() else {
+                continue;
+            };
+            let start: String = cells
+                .iter()
+                .enumerate()
+                .map(|(column, cell)| format!("  {cell:0$}", width(column)))
+                .collect();
+            match index {
+                0 => self.text += &format!("{DIM}{start}  {last}{DIM:#}\n"),
+                _ => self.hanging(&format!("{start}  "), start.chars().count() + 2, last),
+            }
+        }
     }
 
     pub(super) fn finding(&mut self, status: Status, id: &str, summary: &str) {

@@ -8,9 +8,6 @@ use crate::runtime::call;
 use crate::target::Fit;
 use crate::{Error, Target, binary};
 
-/// The runtimes read this much of a bundle's header, however short the image is.
-const HEADER_READ: usize = 4096;
-
 /// GPU code that is loaded on a device. Dropping it unloads the code.
 pub struct Module {
     gpu: Gpu,
@@ -32,21 +29,30 @@ impl<T: Into<u64>> From<T> for Argument {
 
 impl Module {
     pub(in crate::runtime) fn load(gpu: Gpu, target: &Target, image: &[u8]) -> Result<Self, Error> {
-        let bundled = binary::module_targets(image)?;
+        let bundled = binary::module::targets(image)?;
         let fit = bundled
             .iter()
             .map(|code| code.fit(target))
             .max()
             .unwrap_or(Fit::None);
-        let no_binary = || Error::NoBinaryForGpu {
+        let no_binary = |reason| Error::NoBinaryForGpu {
+            library: None,
             device: target.clone(),
             bundled: bundled.clone(),
+            reason,
         };
         if fit == Fit::None {
-            return Err(no_binary());
+            return Err(no_binary(None));
         }
 
-        let mut copy = vec![0u64; image.len().max(HEADER_READ).div_ceil(8)];
+        // The runtimes read a whole page of a bundle, however short it is.
+        let mut copy = vec![
+            0u64;
+            image
+                .len()
+                .max(binary::module::HEADER_READ as usize)
+                .div_ceil(8)
+        ];
         bytemuck::cast_slice_mut(&mut copy)[..image.len()].copy_from_slice(image);
         let mut handle = ptr::null_mut();
         let loaded = gpu.with(|hip| {
@@ -63,7 +69,9 @@ impl Module {
             Err(Error::Call { status, .. })
                 if fit == Fit::Portable && status != sys::hipErrorOutOfMemory =>
             {
-                Err(no_binary())
+                Err(no_binary(Some(
+                    "this HIP does not load generic code or SPIR-V".to_owned(),
+                )))
             }
             Err(error) => Err(error),
         }

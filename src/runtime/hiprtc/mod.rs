@@ -8,9 +8,9 @@ use std::ffi::{CStr, CString, c_char};
 use std::path::PathBuf;
 use std::ptr;
 
-use super::search::Location;
 use super::{call, call_error, loader, symbol, text_in};
 use crate::Error;
+use crate::host::search::Location;
 
 const LIBRARY: &str = "libhiprtc";
 

@@ -13,10 +13,10 @@ use bytemuck::Pod;
 use libloading::os::unix::Library;
 
 use super::{
-    Agent, AgentKind, Cache, MemoryPool, Version, call, call_error, loader, search, symbol, text_in,
+    Agent, AgentKind, Cache, MemoryPool, Version, call, call_error, loader, symbol, text_in,
 };
 use crate::Error;
-use crate::host::pci;
+use crate::host::{pci, search};
 
 /// HSA's fixed length for names.
 type Name = [c_char; 64];

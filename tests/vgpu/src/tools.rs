@@ -81,6 +81,11 @@ pub fn clang_prefix() -> PathBuf {
     folder().join("clang")
 }
 
+/// The public packages that scans are tested on.
+pub fn corpus() -> PathBuf {
+    folder().join("corpus")
+}
+
 /// The pinned compiler.
 pub fn clang() -> io::Result<PathBuf> {
     present(clang_prefix().join("bin/clang-22"))

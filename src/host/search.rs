@@ -7,14 +7,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use crate::host::{entries, file_name};
+use super::{entries, file_name};
 use crate::{Error, Version};
 
 pub(crate) const HIP: &str = "libamdhip64";
 pub(crate) const HSA: &str = "libhsa-runtime64";
 
-const LOADER_CACHE: &str = "/etc/ld.so.cache";
-const SYSTEM_FOLDERS: [&str; 3] = ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
+pub(crate) const LOADER_CACHE: &str = "/etc/ld.so.cache";
+pub(crate) const SYSTEM_FOLDERS: [&str; 3] =
+    ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
 /// Bounds on the walk through an application's folder, so that naming `/` does not take minutes.
 const DEEPEST: usize = 8;
 const MOST_FOLDERS: usize = 50_000;
@@ -138,17 +139,9 @@ impl Search {
             })
     }
 
-    /// Every version of the cache ends in a table of NUL-terminated paths, which is all we need.
     fn loader_cache(&mut self, cache: &Path) -> Option<PathBuf> {
         self.note(cache);
-        let bytes = fs::read(cache).ok()?;
-        let paths = bytes
-            .split(|&byte| byte == 0)
-            .filter(|text| text.starts_with(b"/"));
-        newest(
-            paths.map(|path| PathBuf::from(OsStr::from_bytes(path))),
-            HIP,
-        )
+        newest(cached_libraries(cache), HIP)
     }
 
     /// `/opt/rocm` is the chosen one. Failing that, the highest version.
@@ -164,6 +157,22 @@ impl Search {
         });
         prefixes.iter().find_map(|prefix| self.prefix(prefix))
     }
+}
+
+/// Every version of the loader's cache ends in a table of NUL-terminated paths, which is all we need.
+pub(crate) fn cached_libraries(cache: &Path) -> Vec<PathBuf> {
+    let bytes = fs::read(cache).unwrap_or_default();
+    let paths = bytes
+        .split(|&byte| byte == 0)
+        .filter(|text| text.starts_with(b"/"));
+    paths
+        .map(|path| PathBuf::from(OsStr::from_bytes(path)))
+        .collect()
+}
+
+/// Whether the file has one of the names that `library` goes by.
+pub(crate) fn is_named(path: &Path, library: &str) -> bool {
+    major_version(file_name(path), library).is_some()
 }
 
 fn in_wheels(site_packages: &Path) -> Option<PathBuf> {
@@ -226,7 +235,7 @@ fn major_version(name: &str, library: &str) -> Option<u64> {
 }
 
 /// The version in a name such as `libx.so.1.14.0`.
-pub(super) fn version_in_name(path: &Path) -> Option<Version> {
+pub(crate) fn version_in_name(path: &Path) -> Option<Version> {
     match numbers_in(file_name(path).split_once(".so.")?.1)[..] {
         [major, minor, ..] => Some(Version {
             major: major.try_into().ok()?,

@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| haloprobe_fuzz::scan(
+    b"__CLANG_OFFLOAD_BUNDLE__",
+    bytes
+));

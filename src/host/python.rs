@@ -1,0 +1,149 @@
+//! What is installed in a Python environment, read from its files. Python is never run.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use super::{entries, file_name};
+
+/// The fields that matter are at the top of their files.
+const LONGEST_READ: u64 = 256 << 10;
+
+#[derive(Debug, Default)]
+pub(crate) struct Environment {
+    pub(crate) site_packages: PathBuf,
+    /// As in a wheel's tag: `312`, or `313t` when it is free-threaded.
+    pub(crate) interpreter: Option<String>,
+    /// The environment's own `python`.
+    pub(crate) program: Option<PathBuf>,
+    /// Only those of PyTorch and ROCm.
+    pub(crate) packages: Vec<Package>,
+    pub(crate) torch: Option<TorchBuild>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Package {
+    /// In lower case, with hyphens.
+    pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) requires: Vec<String>,
+    pub(crate) tags: Vec<String>,
+}
+
+/// From torch/version.py.
+#[derive(Debug, Default)]
+pub(crate) struct TorchBuild {
+    pub(crate) version: Option<String>,
+    pub(crate) hip: Option<String>,
+    pub(crate) cuda: Option<String>,
+}
+
+/// Whether `path` is a virtual or conda environment.
+pub(crate) fn is_environment(path: &Path) -> bool {
+    let has_packages = |folder: &PathBuf| {
+        file_name(folder).starts_with("python") && folder.join("site-packages").is_dir()
+    };
+    path.join("pyvenv.cfg").is_file() || entries(path.join("lib")).iter().any(has_packages)
+}
+
+pub(crate) fn read(site_packages: &Path) -> Environment {
+    let real = site_packages
+        .canonicalize()
+        .unwrap_or_else(|_| site_packages.to_owned());
+    let version_folder = real
+        .parent()
+        .map(file_name)
+        .and_then(|name| name.strip_prefix("python"))
+        .filter(|version| version.contains('.'));
+    let prefix =
+        real.ancestors().skip(1).take(3).find(|folder| {
+            folder.join("pyvenv.cfg").is_file() || folder.join("conda-meta").is_dir()
+        });
+    let configured = || {
+        let configuration = text(&prefix?.join("pyvenv.cfg"));
+        let version = assigned(&configuration, "version")
+            .or_else(|| assigned(&configuration, "version_info"))?;
+        Some(version.split('.').take(2).collect::<String>())
+    };
+    Environment {
+        site_packages: site_packages.to_owned(),
+        interpreter: version_folder
+            .map(|version| version.replace('.', ""))
+            .or_else(configured),
+        program: prefix.map(|prefix| prefix.join("bin/python")),
+        packages: entries(site_packages)
+            .iter()
+            .filter_map(|folder| package(folder))
+            .collect(),
+        torch: torch_build(&site_packages.join("torch")),
+    }
+}
+
+pub(crate) fn torch_build(torch: &Path) -> Option<TorchBuild> {
+    let source = Some(text(&torch.join("version.py"))).filter(|source| !source.is_empty())?;
+    let [version, hip, cuda] = ["__version__", "hip", "cuda"].map(|name| assigned(&source, name));
+    Some(TorchBuild { version, hip, cuda })
+}
+
+fn package(folder: &Path) -> Option<Package> {
+    let stem = file_name(folder)
+        .strip_suffix(".dist-info")
+        .or_else(|| file_name(folder).strip_suffix(".egg-info"))?;
+    let split = stem
+        .match_indices('-')
+        .find(|(at, _)| stem[at + 1..].starts_with(|first: char| first.is_ascii_digit()))?
+        .0;
+    let name = stem[..split].to_lowercase().replace(['_', '.'], "-");
+    if !["torch", "triton", "rocm"]
+        .iter()
+        .any(|part| name.contains(part))
+    {
+        return None;
+    }
+    let (metadata, wheel) = (text(&folder.join("METADATA")), text(&folder.join("WHEEL")));
+    let in_name = || {
+        stem[split + 1..]
+            .split("-py")
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    Some(Package {
+        name,
+        version: fields(&metadata, "Version").next().unwrap_or_else(in_name),
+        requires: fields(&metadata, "Requires-Dist").collect(),
+        tags: fields(&wheel, "Tag").collect(),
+    })
+}
+
+/// Empty if it is not a readable, regular file: a FIFO would block.
+fn text(path: &Path) -> String {
+    let mut bytes = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(LONGEST_READ).read_to_end(&mut bytes));
+    }
+    String::from_utf8_lossy(&bytes)
+        .trim_start_matches('\u{feff}')
+        .to_owned()
+}
+
+/// The values of a header in email format, where a blank line ends the headers.
+fn fields<'a>(text: &'a str, header: &'a str) -> impl Iterator<Item = String> + 'a {
+    let headers = text
+        .lines()
+        .take_while(|line| !line.is_empty())
+        .filter_map(|line| line.split_once(':'));
+    headers
+        .filter(move |(name, _)| name.eq_ignore_ascii_case(header))
+        .map(|(_, value)| value.trim().to_owned())
+}
+
+/// The value in a line such as `hip: Optional[str] = '6.4'`, unless it is `None`.
+fn assigned(source: &str, name: &str) -> Option<String> {
+    let (_, value) = source
+        .lines()
+        .filter_map(|line| line.split_once('='))
+        .find(|(left, _)| left.split(':').next().map(str::trim) == Some(name))?;
+    let value = value.split('#').next()?.trim().trim_matches(['\'', '"']);
+    (!matches!(value, "" | "None")).then(|| value.to_owned())
+}

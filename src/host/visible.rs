@@ -1,0 +1,96 @@
+//! The GPUs that HIP would offer, worked out from sysfs and the variables without starting it.
+
+use std::env;
+use std::path::Path;
+
+use super::topology::{self, DriverGpu};
+use super::variables::{self, HSA_MASK, Variable};
+use crate::Target;
+
+pub(crate) struct VisibleGpu {
+    pub(crate) driver: DriverGpu,
+    /// Its number in `ROCR_VISIBLE_DEVICES`.
+    pub(crate) index: usize,
+    /// What the runtime would take it for.
+    pub(crate) target: Target,
+    /// The override that reaches it.
+    pub(crate) overridden_by: Option<Variable>,
+}
+
+/// In HIP's order.
+pub(crate) fn gpus() -> Vec<VisibleGpu> {
+    let (overrides, mut skipped, mut all) = (variables::overrides(), 0, Vec::new());
+    for driver in topology::gpus() {
+        // ROCm passes over a GPU whose render node a container lacks, and numbers the rest with no gaps.
+        let Some(actual) = driver
+            .target
+            .clone()
+            .filter(|_| Path::new(&driver.render_node).exists())
+        else {
+            skipped += 1;
+            continue;
+        };
+        let overridden_by =
+            variables::override_for(&overrides, driver.node.saturating_sub(skipped)).cloned();
+        let target = overridden_by
+            .as_ref()
+            .and_then(variables::override_target)
+            .unwrap_or(actual);
+        all.push(VisibleGpu {
+            driver,
+            index: all.len(),
+            target,
+            overridden_by,
+        });
+    }
+
+    let value = |name: &str| env::var_os(name).map(|value| value.to_string_lossy().into_owned());
+    let in_hsa = masked(all, value(HSA_MASK), Layer::Hsa);
+    masked(
+        in_hsa,
+        value("HIP_VISIBLE_DEVICES").or_else(|| value("CUDA_VISIBLE_DEVICES")),
+        Layer::Hip,
+    )
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Layer {
+    Hsa,
+    Hip,
+}
+
+/// Both layers keep the mask's order, and stop at the first entry that names no GPU. HSA allows
+/// spaces and stops at a repeat. HIP allows none, and skips a repeat.
+fn masked(gpus: Vec<VisibleGpu>, mask: Option<String>, layer: Layer) -> Vec<VisibleGpu> {
+    let Some(mask) = mask else { return gpus };
+    let ids: Vec<String> = gpus
+        .iter()
+        .map(|gpu| format!("gpu-{:016x}", gpu.driver.unique_id))
+        .collect();
+    let (mut left, mut shown): (Vec<_>, _) = (gpus.into_iter().map(Some).collect(), Vec::new());
+    for entry in mask.split(',') {
+        let entry = if layer == Layer::Hsa {
+            entry.trim()
+        } else {
+            entry
+        };
+        let by_number = entry
+            .parse::<usize>()
+            .ok()
+            .filter(|number| layer == Layer::Hsa || number.to_string() == entry);
+        let by_id = || {
+            ids.iter()
+                .position(|id| entry.len() > "gpu-".len() && id.starts_with(&entry.to_lowercase()))
+        };
+        match by_number
+            .or_else(by_id)
+            .and_then(|index| left.get_mut(index))
+            .map(Option::take)
+        {
+            Some(Some(gpu)) => shown.push(gpu),
+            Some(None) if layer == Layer::Hip => {}
+            _ => break,
+        }
+    }
+    shown
+}

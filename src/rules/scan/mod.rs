@@ -1,0 +1,104 @@
+//! The findings of a scan.
+
+mod code;
+mod data;
+mod python;
+
+use super::{overrides, unset};
+use crate::host::variables::override_target;
+use crate::host::visible::VisibleGpu;
+use crate::scan::{Inventory, Judged, Question};
+use crate::text::{list, lossless};
+use crate::{Finding, Fix, Status};
+
+const FILE_ID: &str = "code.file";
+
+pub(crate) fn findings(
+    inventory: &Inventory,
+    question: &Question,
+    judged: &[Judged<'_>],
+) -> Vec<Finding> {
+    let gpus = 0..question.gpus.len();
+    let mut findings: Vec<Finding> = inventory
+        .environments
+        .iter()
+        .flat_map(|environment| python::judge(environment, question))
+        .collect();
+    findings.extend(gpus.clone().map(|gpu| code::judge(judged, question, gpu)));
+    findings.extend(gpus.flat_map(|gpu| data::judge(&inventory.side_data, question, gpu)));
+    findings.extend(files(inventory, judged));
+    findings
+}
+
+/// For `scan` alone: `check` has its own rule, which also sees what the runtime made of them.
+pub(crate) fn overrides(question: &Question) -> Option<Finding> {
+    let (gpu, variable) = question.machine.iter().find_map(|gpu: &VisibleGpu| {
+        let variable = gpu.overridden_by.as_ref()?;
+        (override_target(variable) != gpu.driver.target).then_some((gpu, variable))
+    })?;
+    let (status, text) = match (override_target(variable), gpu.driver.target.as_ref()?) {
+        (None, _) => (
+            Status::Fail,
+            format!("{variable} is not three numbers such as 11.5.1, which stops the runtime"),
+        ),
+        (Some(claimed), actual) => overrides::describe_disguise(variable, actual, &claimed)?,
+    };
+    Some(Finding::new(overrides::ID, status, text).fixed_by(unset(std::slice::from_ref(variable))))
+}
+
+fn files(inventory: &Inventory, judged: &[Judged<'_>]) -> Vec<Finding> {
+    let about = |status, path: String, text: &str| {
+        Finding::new(FILE_ID, status, format!("{path}{text}")).with("path", path)
+    };
+    let mut findings = Vec::new();
+    for file in judged.iter().map(|each| each.file) {
+        if let Some((offset, reason)) = &file.damage {
+            let at = offset
+                .map(|offset| format!(" at byte {offset}"))
+                .unwrap_or_default();
+            let fix = if offset.is_some() {
+                "Download or build it again."
+            } else {
+                "Make it readable, or leave it out of the scan."
+            };
+            let finding = about(
+                Status::Fail,
+                file.place.to_string(),
+                &format!(" cannot be read{at}: {reason}"),
+            );
+            findings.push(finding.with("offset", offset).fixed_by(Fix::new(fix)));
+        } else if file.place.to_path().to_str().is_none() {
+            findings.push(about(
+                Status::Pass,
+                file.place.to_string(),
+                " was read; its name is not UTF-8, and is shown with escapes",
+            ));
+        }
+    }
+    findings.extend(
+        inventory
+            .passed_over
+            .iter()
+            .map(|(path, reason)| about(Status::Skip, lossless(path), &format!(": {reason}"))),
+    );
+    if !inventory.unresolved.is_empty() {
+        let summary = format!(
+            "needed, but not on this machine's library path, so not scanned: {}",
+            list(&inventory.unresolved)
+        );
+        findings.push(
+            Finding::new("code.dependency", Status::Skip, summary)
+                .with("libraries", &inventory.unresolved),
+        );
+    }
+    findings
+}
+
+/// Lists this many things in a summary. The evidence has all of them.
+fn some_of(items: &[String]) -> String {
+    const SHOWN: usize = 3;
+    match items.len().checked_sub(SHOWN).filter(|&more| more > 1) {
+        Some(more) => format!("{} and {more} more", items[..SHOWN].join(", ")),
+        None => list(items),
+    }
+}

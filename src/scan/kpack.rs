@@ -1,0 +1,121 @@
+//! Gives a library the bundles that its kpack archives hold for it.
+
+use std::collections::HashMap;
+use std::env;
+use std::path::{Path, PathBuf};
+
+use super::inventory::{self, File};
+use super::place::{Members, Place};
+use crate::Target;
+use crate::binary::kpack::Reference;
+use crate::binary::{Bundle, Format};
+
+const PLACEHOLDER: &str = "@GFXARCH@";
+
+/// Every translation unit gets a bundle, which is empty if no archive has it.
+pub(super) fn resolve(files: &mut Vec<File>, members: &Members) {
+    let archives = files
+        .iter()
+        .enumerate()
+        .filter(|(_, file)| file.contents.kpack_index.is_some() || file.damage.is_some());
+    let mut known: HashMap<Place, usize> = archives
+        .map(|(index, file)| (file.place.identity(), index))
+        .collect();
+
+    for library in 0..files.len() {
+        let Some(reference) = &files[library].contents.kpack_reference else {
+            continue;
+        };
+        let mut bundles: Vec<(String, Vec<Target>)> =
+            reference.keys().map(|key| (key, Vec::new())).collect();
+        for (archive, opened_for) in candidates(&files[library].place, reference, members) {
+            let identity = archive.identity();
+            if !known.contains_key(&identity) && archive.wheel.is_none() && identity.path.is_file()
+            {
+                let found = inventory::read(&identity.path).0.into_iter().next();
+                known.extend(found.is_some().then_some((identity.clone(), files.len())));
+                files.extend(found);
+            }
+            let Some(index) = known
+                .get(&identity)
+                .and_then(|&at| files[at].contents.kpack_index.as_ref())
+            else {
+                continue;
+            };
+            for (key, targets) in &mut bundles {
+                let held = index.get(key).into_iter().flatten();
+                targets.extend(
+                    held.filter(|target| {
+                        opened_for
+                            .as_ref()
+                            .is_none_or(|name| name.processor() == target.processor())
+                    })
+                    .cloned(),
+                );
+            }
+        }
+        files[library].contents.bundles.extend(
+            bundles
+                .into_iter()
+                .map(|(_, targets)| Bundle::new(Format::Kpack, targets)),
+        );
+    }
+}
+
+/// The archives that the runtime might open, each with the target that its name ties it to.
+fn candidates(
+    library: &Place,
+    reference: &Reference,
+    members: &Members,
+) -> Vec<(Place, Option<Target>)> {
+    let listed = |variable: &str| -> Vec<(Place, Option<Target>)> {
+        let paths: Vec<PathBuf> = env::var_os(variable)
+            .iter()
+            .flat_map(env::split_paths)
+            .collect();
+        paths
+            .into_iter()
+            .filter(|path| !path.as_os_str().is_empty())
+            .map(|path| (Place::on_disk(path), None))
+            .collect()
+    };
+    let replacement = listed("ROCM_KPACK_PATH");
+    if !replacement.is_empty() {
+        return replacement;
+    }
+    let folder = library.real_folder();
+    let embedded = reference
+        .kpack_search_paths
+        .iter()
+        .flat_map(|pattern| expand(&folder, pattern, members));
+    listed("ROCM_KPACK_PATH_PREFIX")
+        .into_iter()
+        .chain(embedded)
+        .collect()
+}
+
+fn expand(folder: &Place, pattern: &str, members: &Members) -> Vec<(Place, Option<Target>)> {
+    let (before, after) = pattern.split_once(PLACEHOLDER).unwrap_or((pattern, ""));
+    let (above, prefix) = before.split_at(before.rfind('/').map_or(0, |slash| slash + 1));
+    let (suffix, below) = after.split_once('/').unwrap_or((after, ""));
+    let matching = members
+        .list(&folder.join(Path::new(above)))
+        .into_iter()
+        .filter_map(|place| {
+            let middle = place.name().strip_prefix(prefix)?.strip_suffix(suffix)?;
+            let target = if pattern.contains(PLACEHOLDER) {
+                Some(middle.parse().ok()?)
+            } else {
+                middle.is_empty().then_some(None)?
+            };
+            Some((
+                if below.is_empty() {
+                    place
+                } else {
+                    place.join(below)
+                },
+                target,
+            ))
+        });
+    matching.collect()
+}
