@@ -93,7 +93,8 @@ impl Trial {
     }
 }
 
-const FORMS: [(&str, &str); 12] = [
+const FORMS: [(&str, &str); 13] = [
+    ("amdgcnspirv", "-use-spirv-backend"),
     ("gfx1151", ""),
     ("gfx1151", "-mcode-object-version=4"),
     ("gfx1151", "-mcode-object-version=5"),
