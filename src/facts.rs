@@ -5,19 +5,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::host::nodes::Access;
-use crate::host::pci::PciGpu;
+use crate::host::Host;
 use crate::host::search::Location;
 use crate::host::topology::DriverGpu;
 use crate::host::variables::Variable;
 use crate::{Agent, AgentKind, DeviceInfo, Error, Version};
 
 pub(crate) struct Facts {
-    pub(crate) pci_gpus: Vec<PciGpu>,
-    /// Each with what came of opening its render node.
-    pub(crate) driver_gpus: Vec<(DriverGpu, Access)>,
-    pub(crate) kfd: Access,
-    pub(crate) wsl: bool,
+    pub(crate) host: Host,
     pub(crate) overrides: Vec<Variable>,
     pub(crate) masks: Vec<Variable>,
     pub(crate) broken_tmpdir: Option<Variable>,
@@ -129,17 +124,10 @@ impl Survey {
 }
 
 impl Facts {
-    /// The GPUs that a runtime can reach, in the order in which `ROCR_VISIBLE_DEVICES` counts them.
-    pub(crate) fn reachable_gpus(&self) -> impl Iterator<Item = &DriverGpu> {
-        self.driver_gpus
-            .iter()
-            .filter(|(_, access)| *access == Access::Opened)
-            .map(|(gpu, _)| gpu)
-    }
-
     /// A value for `ROCR_VISIBLE_DEVICES` that shows only the GPUs which are `wanted`.
     pub(crate) fn mask_of(&self, wanted: impl Fn(&DriverGpu) -> bool) -> Option<String> {
         let shown = self
+            .host
             .reachable_gpus()
             .enumerate()
             .filter(|(_, gpu)| wanted(gpu));
@@ -160,7 +148,8 @@ impl Facts {
         };
         if self.survey.device(&gpu.pci).is_some() {
             None
-        } else if self.kfd != Access::Opened || !self.reachable_gpus().any(|other| other == gpu) {
+        } else if !self.host.kfd.is_open() || !self.host.reachable_gpus().any(|other| other == gpu)
+        {
             Some(Absence::NoAccess)
         } else if shows(&self.without_masks) {
             Some(Absence::Masked)

@@ -46,9 +46,15 @@ pub mod cli;
 #[cfg(feature = "cli")]
 mod facts;
 #[cfg(feature = "cli")]
+mod log;
+#[cfg(feature = "cli")]
+mod model;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod rules;
+#[cfg(feature = "cli")]
+mod snapshot;
 
 pub use error::Error;
 pub use finding::{Finding, Fix, Status};

@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::facts::{Facts, Libraries};
+use crate::host::Host;
+use crate::host::pools::Pools;
 use crate::host::topology::DriverGpu;
+use crate::model::Estimate;
+use crate::rules::catalogue;
 use crate::scan::question::HipSource;
 use crate::scan::{Coverage, Inventory, Judged, Question, Weight};
+use crate::snapshot::diff::Change;
 use crate::{Agent, DeviceInfo, Finding, Probe, Status, Target, Version};
 
-const SCHEMA: u32 = 1;
+pub(crate) const SCHEMA: u32 = 1;
 
 /// A GPU is proved when all of these pass on it.
 pub(crate) const ESSENTIAL: [Probe; 3] = [Probe::Fp32, Probe::Fp16, Probe::Copy];
@@ -31,6 +36,10 @@ pub(crate) enum Command {
     Check,
     Info,
     Scan,
+    Host,
+    Memory,
+    Explain,
+    Diff,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,6 +61,18 @@ pub(crate) struct Report {
     /// Those that hold or refer to GPU code, or could not be read.
     #[serde(default)]
     pub(crate) files: Vec<FileReport>,
+    pub(crate) host: Option<Host>,
+    pub(crate) memory: Option<MemoryReport>,
+    pub(crate) changes: Option<Vec<Change>>,
+    /// Of a snapshot, in seconds since 1970.
+    pub(crate) taken_at: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct MemoryReport {
+    #[serde(flatten)]
+    pub(crate) pools: Pools,
+    pub(crate) model: Option<Estimate>,
 }
 
 /// What a scan was judged for.
@@ -142,6 +163,22 @@ impl Report {
             driver_gpus: Vec::new(),
             scan: None,
             files: Vec::new(),
+            host: None,
+            memory: None,
+            changes: None,
+            taken_at: None,
+        }
+    }
+
+    pub(crate) fn with_host(self, host: Host) -> Self {
+        Self {
+            driver_gpus: host
+                .driver_gpus
+                .iter()
+                .map(|(gpu, _)| gpu.clone())
+                .collect(),
+            host: Some(host),
+            ..self
         }
     }
 
@@ -150,8 +187,7 @@ impl Report {
             runtime: facts.survey.libraries,
             devices: facts.survey.devices,
             agents: facts.survey.agents,
-            driver_gpus: facts.driver_gpus.into_iter().map(|(gpu, _)| gpu).collect(),
-            ..self
+            ..self.with_host(facts.host)
         }
     }
 
@@ -163,10 +199,39 @@ impl Report {
         }
     }
 
-    pub(crate) fn concluded(self) -> Self {
+    pub(crate) fn concluded(mut self) -> Self {
+        for finding in self
+            .findings
+            .iter_mut()
+            .filter(|finding| !finding.evidence.contains_key("source"))
+        {
+            finding.evidence.insert(
+                "source".to_owned(),
+                catalogue::source_of(&finding.id).into(),
+            );
+        }
         Self {
             verdict: self.judge(),
             ..self
+        }
+    }
+
+    /// What a report from a file must satisfy to be printed.
+    pub(crate) fn check_consistency(&self) -> Result<(), &'static str> {
+        let has_device = |finding: &Finding| {
+            finding
+                .device
+                .is_none_or(|index| index < self.devices.len())
+        };
+        let covers = |file: &FileReport| {
+            self.scan
+                .iter()
+                .flat_map(|scan| &scan.targets)
+                .all(|target| file.coverage.contains_key(target))
+        };
+        match self.findings.iter().all(has_device) && self.files.iter().all(covers) {
+            true => Ok(()),
+            false => Err("the snapshot is corrupt: a result names a GPU that it does not list"),
         }
     }
 
@@ -198,7 +263,12 @@ impl Report {
         let any = |status| self.findings.iter().any(|finding| finding.status == status);
         let is_unsettled = match self.command {
             Command::Check => self.proved().is_empty(),
-            Command::Info => false,
+            Command::Info | Command::Host | Command::Diff => false,
+            Command::Explain => self.findings.is_empty(),
+            Command::Memory => self
+                .memory
+                .as_ref()
+                .is_none_or(|memory| memory.pools.usable_bytes.is_none()),
             Command::Scan => self
                 .scan
                 .as_ref()

@@ -70,6 +70,26 @@ pub(crate) fn shell_word(word: impl AsRef<OsStr>) -> String {
     }
 }
 
+/// Saves a path or a variable's value as a JSON string, whatever its bytes.
+pub(crate) mod as_text {
+    use std::ffi::OsStr;
+
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(
+        value: &impl AsRef<OsStr>,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&super::lossless(value))
+    }
+
+    pub(crate) fn deserialize<'de, T: From<String>, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<T, D::Error> {
+        String::deserialize(deserializer).map(T::from)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::os::unix::ffi::OsStrExt;

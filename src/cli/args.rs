@@ -36,6 +36,24 @@ pub(super) enum Task {
     Info(RuntimeOptions),
     /// Predict whether files have code for a GPU, without loading them
     Scan(ScanOptions),
+    /// Look for known faults in the driver, the kernel, ROCm and the variables, without loading ROCm
+    Host(HostOptions),
+    /// Show how much memory a GPU can use, what limits it, and how to raise that
+    Memory(MemoryOptions),
+    /// Name the cause of the errors in a log, a traceback or dmesg
+    Explain {
+        /// [default: standard input]
+        file: Option<PathBuf>,
+    },
+    /// Save this machine's facts and results, with nothing that identifies it
+    Snapshot(SnapshotOptions),
+    /// Show what changed between two snapshots
+    Diff {
+        /// The earlier snapshot
+        a: PathBuf,
+        /// The later one
+        b: PathBuf,
+    },
     #[command(hide = true, name = "__worker")]
     Worker {
         parent: i32,
@@ -91,6 +109,69 @@ pub(super) struct ScanOptions {
     pub(super) hip_version: Option<Version>,
 }
 
+#[derive(Args)]
+pub(super) struct HostOptions {
+    /// Judge the machine whose /sys, /proc, /dev, /etc and /opt lie under this folder
+    #[arg(long, value_name = "DIR")]
+    pub(super) sysroot: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub(super) runtime: RuntimeOptions,
+}
+
+#[derive(Args)]
+pub(super) struct MemoryOptions {
+    /// Say whether this much fits, and how to make room: GiB, or a size such as 512MiB
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    pub(super) want: Option<u64>,
+
+    /// Estimate what this model needs, from its header
+    #[arg(long, value_name = "FILE.gguf")]
+    pub(super) model: Option<PathBuf>,
+
+    /// The context to estimate for, in tokens [default: the model's own]
+    #[arg(long, value_name = "N", requires = "model", value_parser = value_parser!(u64).range(1..=1 << 32))]
+    pub(super) context: Option<u64>,
+
+    /// The GPU, in HIP's order [default: the first card, else the first GPU]
+    #[arg(long, value_name = "INDEX")]
+    pub(super) device: Option<usize>,
+
+    #[command(flatten)]
+    pub(super) host: HostOptions,
+}
+
+#[derive(Args)]
+pub(super) struct SnapshotOptions {
+    /// Where to save it [default: standard output]
+    pub(super) file: Option<PathBuf>,
+
+    /// The same as FILE
+    #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
+    pub(super) output: Option<PathBuf>,
+
+    /// Judge a saved snapshot again, rather than this machine
+    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["sysroot", "runtime", "timeout", "no_probes"])]
+    pub(super) from: Option<PathBuf>,
+
+    /// Load no runtime and run no kernel
+    #[arg(long)]
+    pub(super) no_probes: bool,
+
+    /// Print it as Markdown, for a bug report
+    #[arg(long, conflicts_with = "json")]
+    pub(super) markdown: bool,
+
+    #[command(flatten)]
+    pub(super) host: HostOptions,
+}
+
+impl SnapshotOptions {
+    pub(super) fn destination(&self) -> Option<PathBuf> {
+        self.file.clone().or_else(|| self.output.clone())
+    }
+}
+
 impl Arguments {
     /// Exits on wrong usage.
     pub(super) fn from_process() -> Self {
@@ -119,6 +200,27 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds
         .map(Duration::from_secs_f64)
         .ok_or("expected a number of seconds from 0.001 to 1000000")
+}
+
+/// G and GB mean GiB, as they do on a box of memory.
+fn bytes(text: &str) -> Result<u64, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let unit = match unit.to_lowercase().as_str() {
+        "m" | "mb" | "mib" => Some(1_u64 << 20),
+        "" | "g" | "gb" | "gib" => Some(1 << 30),
+        "t" | "tb" | "tib" => Some(1 << 40),
+        _ => None,
+    };
+    let bytes = number
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .zip(unit)
+        .map(|(number, unit)| number * unit as f64);
+    bytes
+        .filter(|bytes| (1.0..1e18).contains(bytes))
+        .map(|bytes| bytes as u64)
+        .ok_or("expected a size such as 96, 96GiB or 512MiB")
 }
 
 fn gpu(text: &str) -> Result<Target, &'static str> {

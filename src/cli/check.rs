@@ -57,7 +57,11 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     }
     // Stable, so that each GPU's findings stay in the order in which they arose.
     probes.sort_by_key(|finding| finding.device);
-    let mut report = Report::new(Command::Check, [machine, probes].concat());
+    let probes = probes
+        .into_iter()
+        .map(|finding| with_driver_target(finding, &facts));
+    let findings = rules::with_faults(&facts, machine.into_iter().chain(probes).collect());
+    let mut report = Report::new(Command::Check, findings);
     report.seed = Some(seed);
     if let Some(environment) = options
         .runtime
@@ -68,6 +72,23 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
         report = add_scan(report, environment, &facts, &options.device)?;
     }
     Ok(report.with_machine(facts).concluded())
+}
+
+/// Says what a failing GPU really is, whatever an override calls it.
+fn with_driver_target(finding: Finding, facts: &Facts) -> Finding {
+    let device = finding
+        .device
+        .filter(|_| finding.failed())
+        .and_then(|index| facts.survey.devices.get(index));
+    match device.and_then(|device| {
+        facts
+            .host
+            .reachable_gpus()
+            .find(|gpu| gpu.pci == device.pci)
+    }) {
+        Some(gpu) => finding.with("driver_target", &gpu.target),
+        None => finding,
+    }
 }
 
 /// Our kernels passing says nothing of the environment's own.
@@ -206,6 +227,7 @@ impl Check<'_> {
         let facts = self.facts;
         let visible = || {
             facts
+                .host
                 .reachable_gpus()
                 .filter(|gpu| facts.absence(gpu) != Some(Absence::Masked))
         };

@@ -1,23 +1,33 @@
 //! Collects the facts: the host's from this process, the driver's and the runtime's from workers.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::progress;
 use super::protocol::Request;
 use super::supervisor::{Changes, Launcher, Worker};
 use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
-use crate::host::nodes::{self, Access};
-use crate::host::search;
-use crate::host::{pci, topology, variables};
+use crate::host::nodes::Access;
+use crate::host::{Host, Root, search, variables};
+
+pub(super) fn host(launcher: &Launcher, root: &Root) -> Result<Host> {
+    let named = launcher.named.as_deref();
+    let runtime = named
+        .and(launcher.location.as_ref().ok())
+        .map(|location| location.hip.as_path());
+    Host::read(root, runtime, named, |node| open_node(launcher, node))
+}
 
 pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     progress::show("opening the device nodes");
-    let driver_gpus = topology::gpus();
-    let paths = [nodes::KFD]
-        .into_iter()
-        .chain(driver_gpus.iter().map(|gpu| gpu.render_node.as_str()));
-    let mut accesses = open_nodes(launcher, paths)?;
-    let driver_is_stuck = accesses.contains(&Access::Stuck);
+    let host = host(launcher, &Root::default())?;
+    let driver_is_stuck = host
+        .driver_gpus
+        .iter()
+        .map(|(_, access)| access)
+        .chain([&host.kfd])
+        .any(|access| *access == Access::Stuck);
     let sibling = |library| {
         launcher
             .location
@@ -29,10 +39,7 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     };
 
     let mut facts = Facts {
-        pci_gpus: pci::amd_gpus(),
-        kfd: accesses.remove(0),
-        driver_gpus: driver_gpus.into_iter().zip(accesses).collect(),
-        wsl: nodes::is_wsl(),
+        host,
         overrides: variables::overrides(),
         masks: variables::masks(),
         broken_tmpdir: variables::broken_tmpdir(),
@@ -51,8 +58,8 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     facts.survey = survey(launcher, &Changes::default())?;
     let could_differ = facts.survey.libraries.is_some()
         && !facts.survey.hung()
-        && (facts.kfd == Access::Opened || facts.wsl);
-    let some_are_missing = facts.survey.devices.len() < facts.reachable_gpus().count().max(1);
+        && (facts.host.kfd == Access::Opened || facts.host.system.is_wsl);
+    let some_are_missing = facts.survey.devices.len() < facts.host.reachable_gpus().count().max(1);
     if could_differ && !facts.masks.is_empty() && some_are_missing {
         facts.without_masks = Some(survey(launcher, &Changes::without(&facts.masks))?);
     }
@@ -62,28 +69,22 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     Ok(facts)
 }
 
-fn open_nodes<'a>(
-    launcher: &Launcher,
-    paths: impl Iterator<Item = &'a str>,
-) -> Result<Vec<Access>> {
-    let open = |path: &str| {
-        Ok(
-            match launcher
-                .start(&Changes::default())?
-                .ask(&Request::OpenNode(path.to_owned()))
-            {
-                Ok(access) => access,
-                Err(Failure::Hang(_)) => Access::Stuck,
-                Err(
-                    Failure::Crash(reason)
-                    | Failure::Error {
-                        message: reason, ..
-                    },
-                ) => Access::Failed(reason),
-            },
-        )
-    };
-    paths.map(open).collect()
+fn open_node(launcher: &Launcher, path: &Path) -> Result<Access> {
+    Ok(
+        match launcher
+            .start(&Changes::default())?
+            .ask(&Request::OpenNode(path.into()))
+        {
+            Ok(access) => access,
+            Err(Failure::Hang(_)) => Access::Stuck,
+            Err(
+                Failure::Crash(reason)
+                | Failure::Error {
+                    message: reason, ..
+                },
+            ) => Access::Failed(reason),
+        },
+    )
 }
 
 /// Loads the runtime and lists what it sees. That runs nothing on a GPU.

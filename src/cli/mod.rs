@@ -5,12 +5,15 @@
 
 mod args;
 mod check;
+mod explain;
 mod gather;
+mod host;
 mod progress;
 mod protocol;
 mod prove;
 mod render;
 mod scan;
+mod snapshot;
 mod supervisor;
 mod worker;
 
@@ -20,6 +23,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 
 use self::args::{Arguments, Task};
+use self::render::Format;
 use self::supervisor::Launcher;
 use crate::report::{Command, Report};
 use crate::rules;
@@ -44,21 +48,37 @@ pub fn main() -> ExitCode {
 
 /// Whether nothing failed.
 fn run(json: bool, task: Task) -> Result<bool> {
+    let format = match &task {
+        Task::Snapshot(options) if options.markdown => Format::Markdown,
+        Task::Snapshot(options) if options.destination().is_none() && options.from.is_none() => {
+            Format::Json
+        }
+        _ if json => Format::Json,
+        _ => Format::Text,
+    };
     let report = match task {
         Task::Worker { parent, library } => {
             return worker::serve(parent, library.as_deref()).map(|()| true);
         }
         Task::Check(options) => check::run(&options)?,
         Task::Scan(options) => scan::run(&options)?,
+        Task::Host(options) => host::run(&options)?,
+        Task::Memory(options) => host::memory(&options)?,
+        Task::Explain { file } => explain::run(file.as_deref())?,
+        Task::Snapshot(options) => snapshot::run(options)?,
+        Task::Diff { a, b } => snapshot::compare(&a, &b)?,
         Task::Info(options) => {
             let facts = gather::facts(&Launcher::new(&options)?)?;
-            Report::new(Command::Info, rules::machine(&facts))
-                .with_machine(facts)
-                .concluded()
+            Report::new(
+                Command::Info,
+                rules::with_faults(&facts, rules::machine(&facts)),
+            )
+            .with_machine(facts)
+            .concluded()
         }
     };
     progress::clear();
-    match render::print(&report, json) {
+    match render::print(&report, format) {
         // The reader has seen all that it wants, and the verdict stands.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         printed => printed.context("cannot write the report")?,

@@ -1,6 +1,8 @@
 //! What the supervisor and a worker say to each other: a line of JSON each way, over a socket that
 //! is the worker's stdin. Its stdout and stderr are left to the runtime, which prints to both.
 
+use std::ffi::OsString;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Finding, Probe, ProbeOptions};
@@ -9,7 +11,7 @@ use crate::{Finding, Probe, ProbeOptions};
 #[derive(Serialize, Deserialize)]
 pub(super) enum Request {
     /// `Access`
-    OpenNode(String),
+    OpenNode(OsString),
     /// `[String; 2]`, the paths of HIP and HSA.
     Load,
     /// `(Version, Vec<Agent>)`

@@ -4,6 +4,7 @@ use std::io::{self, PipeReader, Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{self, Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -57,7 +58,8 @@ impl Changes {
 
 pub(super) struct Launcher {
     pub(super) location: Result<Location, Error>,
-    named_by_user: bool,
+    /// What `--runtime` named.
+    pub(super) named: Option<PathBuf>,
     timeout: Option<Duration>,
 }
 
@@ -76,7 +78,7 @@ impl Launcher {
                 .runtime
                 .as_deref()
                 .map_or_else(search::anywhere, search::under),
-            named_by_user: options.runtime.is_some(),
+            named: options.runtime.clone(),
             timeout: options.timeout,
         })
     }
@@ -97,7 +99,7 @@ impl Launcher {
         command.args(
             self.location
                 .iter()
-                .filter(|_| self.named_by_user)
+                .filter(|_| self.named.is_some())
                 .map(|location| &location.hip),
         );
         for name in &changes.unset {

@@ -1,11 +1,13 @@
-//! The host's free memory.
+//! The host's memory.
 
-/// MemAvailable, in bytes.
-pub(crate) fn available() -> Option<u64> {
-    let text = super::read_text("/proc/meminfo")?;
+use super::Root;
+
+/// A line of /proc/meminfo, such as `MemAvailable`, in bytes.
+pub(crate) fn bytes(root: &Root, name: &str) -> Option<u64> {
+    let text = root.text("/proc/meminfo")?;
     let line = text
         .lines()
-        .find_map(|line| line.strip_prefix("MemAvailable:"))?;
+        .find_map(|line| line.strip_prefix(name)?.strip_prefix(':'))?;
     line.split_whitespace()
         .next()?
         .parse::<u64>()

@@ -1,21 +1,36 @@
 //! Reads sysfs, procfs and the environment into plain facts. Nothing here judges or loads ROCm.
 
+pub(crate) mod kernel;
+mod machine;
 pub(crate) mod maps;
 pub(crate) mod meminfo;
 pub(crate) mod nodes;
 pub(crate) mod pci;
+pub(crate) mod pools;
 pub(crate) mod python;
+pub(crate) mod rocm;
+mod root;
 pub(crate) mod search;
 pub(crate) mod topology;
 pub(crate) mod variables;
 pub(crate) mod visible;
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
+
+pub(crate) use self::machine::Host;
+pub(crate) use self::root::Root;
+
+/// The list of PCI names is the longest.
+const LONGEST_TEXT: u64 = 8 << 20;
 
 /// A small text file, less the whitespace and NUL bytes that sysfs pads with.
 fn read_text(path: impl AsRef<Path>) -> Option<String> {
-    let bytes = fs::read(path).ok()?;
+    // Opening a FIFO would block.
+    let file = File::open(Some(path.as_ref()).filter(|path| path.is_file())?).ok()?;
+    let mut bytes = Vec::new();
+    file.take(LONGEST_TEXT).read_to_end(&mut bytes).ok()?;
     Some(
         String::from_utf8_lossy(&bytes)
             .trim_matches(|letter: char| letter == '\0' || letter.is_whitespace())

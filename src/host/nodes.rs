@@ -8,12 +8,16 @@ use std::path::Path;
 use rustix::process::{getegid, getgroups};
 use serde::{Deserialize, Serialize};
 
+use super::Root;
+
 pub(crate) const KFD: &str = "/dev/kfd";
 
 /// What came of opening a node for reading and writing.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Access {
     Opened,
+    #[default]
     Missing,
     /// EACCES: the file's permissions. The group is the node's, if joining it would help.
     Denied(Option<Group>),
@@ -43,9 +47,21 @@ pub(crate) fn open(path: &Path) -> Access {
     }
 }
 
-/// WSL reaches the GPU through this node, and has no /dev/kfd.
-pub(crate) fn is_wsl() -> bool {
-    Path::new("/dev/dxg").exists()
+impl Access {
+    pub(crate) fn is_open(&self) -> bool {
+        *self == Self::Opened
+    }
+
+    /// With its group called what that machine calls it.
+    pub(super) fn named_by(self, root: &Root) -> Self {
+        match self {
+            Self::Denied(Some(Group { id, .. })) => Self::Denied(Some(Group {
+                id,
+                name: group_name(root, id),
+            })),
+            other => other,
+        }
+    }
 }
 
 fn group_to_join(path: &Path) -> Option<Group> {
@@ -57,14 +73,11 @@ fn group_to_join(path: &Path) -> Option<Group> {
         .chain([getegid()])
         .any(|group| group.as_raw() == id);
     // Joining root's group is never the advice.
-    (node.mode() & 0o060 == 0o060 && id != 0 && !is_member).then(|| Group {
-        id,
-        name: group_name(id),
-    })
+    (node.mode() & 0o060 == 0o060 && id != 0 && !is_member).then_some(Group { id, name: None })
 }
 
-fn group_name(id: u32) -> Option<String> {
-    super::read_text("/etc/group")?.lines().find_map(|line| {
+fn group_name(root: &Root, id: u32) -> Option<String> {
+    root.text("/etc/group")?.lines().find_map(|line| {
         let mut fields = line.split(':');
         let name = fields.next()?;
         (fields.nth(1)?.parse() == Ok(id)).then(|| name.to_owned())

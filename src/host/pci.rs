@@ -1,37 +1,143 @@
 //! AMD GPUs on the PCI bus, whether or not a driver has taken them.
 
 use std::fs;
+use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::{entries, file_name, read_text};
+use super::root::number;
+use super::{Root, file_name};
 
-const AMD: &str = "0x1002";
-/// Display controllers, and the class of the Instinct accelerators.
-const GPU_CLASSES: [&str; 2] = ["0x03", "0x12"];
+const AMD: u64 = 0x1002;
+/// Display controllers, of which Strix Halo's is not VGA, and the class of the Instinct accelerators.
+const GPU_CLASSES: [u64; 2] = [0x03, 0x12];
 
-#[derive(Clone, Debug, Serialize)]
+/// What a file does not say is `None`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct PciGpu {
     pub(crate) pci: String,
+    pub(crate) device_id: Option<String>,
+    pub(crate) name: Option<String>,
     pub(crate) driver: Option<String>,
+    pub(crate) vram_bytes: Option<u64>,
+    pub(crate) vram_used_bytes: Option<u64>,
+    pub(crate) gtt_bytes: Option<u64>,
+    pub(crate) busy_percent: Option<u64>,
+    pub(crate) mes_firmware: Option<u64>,
+    /// The window through which the CPU sees VRAM.
+    pub(crate) bar_bytes: Option<u64>,
+    pub(crate) link: Option<Link>,
 }
 
-pub(crate) fn amd_gpus() -> Vec<PciGpu> {
-    let folders = entries("/sys/bus/pci/devices")
-        .into_iter()
-        .filter(|folder| {
-            read_text(folder.join("vendor")).as_deref() == Some(AMD)
-                && read_text(folder.join("class"))
-                    .is_some_and(|class| GPU_CLASSES.iter().any(|gpu| class.starts_with(gpu)))
-        });
-    folders
-        .map(|folder| PciGpu {
-            pci: file_name(&folder).to_owned(),
-            driver: fs::read_link(folder.join("driver"))
-                .ok()
-                .map(|driver| file_name(&driver).to_owned()),
-        })
+/// The narrowest link between the GPU and the CPU.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Link {
+    pub(crate) width: u64,
+    pub(crate) speed: Option<String>,
+    /// What the card could use.
+    pub(crate) card_width: Option<u64>,
+    /// Whether the GPU narrows the link to this width by itself, to save power.
+    pub(crate) is_idle_state: bool,
+}
+
+pub(crate) fn amd_gpus(root: &Root) -> Vec<PciGpu> {
+    let is_gpu = |folder: &Path| {
+        root.number(folder.join("vendor")) == Some(AMD)
+            && root
+                .number(folder.join("class"))
+                .is_some_and(|class| GPU_CLASSES.contains(&(class >> 16)))
+    };
+    root.entries("/sys/bus/pci/devices")
+        .iter()
+        .filter(|folder| is_gpu(folder))
+        .map(|folder| describe(root, file_name(folder), folder))
         .collect()
+}
+
+/// `folder` is the device's, under whichever of its names.
+pub(crate) fn describe(root: &Root, pci: &str, folder: &Path) -> PciGpu {
+    let read = |name: &str| root.number(folder.join(name));
+    let size = |name: &str| read(name).filter(|&bytes| bytes > 0);
+    let bar_bytes = root.text(folder.join("resource")).and_then(|table| {
+        let mut bounds = table.split_whitespace().map(number);
+        let (start, end) = (bounds.next()??, bounds.next()??);
+        end.checked_sub(start)
+            .filter(|&span| span > 0)?
+            .checked_add(1)
+    });
+    PciGpu {
+        pci: pci.to_owned(),
+        device_id: read("device").map(|id| format!("{AMD:04x}:{id:04x}")),
+        name: root
+            .text(folder.join("product_name"))
+            .or_else(|| listed_name(root, read("device")?, read("revision")?)),
+        driver: fs::read_link(root.locate(folder).join("driver"))
+            .ok()
+            .map(|driver| file_name(&driver).to_owned()),
+        vram_bytes: size("mem_info_vram_total"),
+        vram_used_bytes: read("mem_info_vram_used"),
+        gtt_bytes: size("mem_info_gtt_total"),
+        busy_percent: read("gpu_busy_percent").filter(|&percent| percent <= 100),
+        // The upper bits hold the versions of its interfaces.
+        mes_firmware: size("fw_version/mes_fw_version").map(|version| version & 0xfff),
+        bar_bytes,
+        link: link(root, folder),
+    }
+}
+
+/// From libdrm's table of `device, revision, name`, which is where ROCm gets its names too.
+fn listed_name(root: &Root, device: u64, revision: u64) -> Option<String> {
+    let tables = [
+        "/usr/share/libdrm/amdgpu.ids",
+        "/opt/amdgpu/share/libdrm/amdgpu.ids",
+    ]
+    .into_iter()
+    .filter_map(|path| root.text(path));
+    let named = |line: &str| {
+        let mut fields = line.splitn(3, ',').map(str::trim);
+        let mut hex = || u64::from_str_radix(fields.next()?, 16).ok();
+        (hex() == Some(device) && hex() == Some(revision))
+            .then(|| fields.next().map(str::to_owned))?
+    };
+    tables
+        .into_iter()
+        .find_map(|table| table.lines().find_map(named))
+}
+
+/// A card holds a switch, and the GPU's own files describe the link inside it. So every bridge up to
+/// the root port is looked at, and of equally narrow links the outermost is taken.
+fn link(root: &Root, folder: &Path) -> Option<Link> {
+    let real = root.real(folder)?;
+    let chain: Vec<&Path> = real
+        .ancestors()
+        .take_while(|device| file_name(device).matches(':').count() == 2)
+        .collect();
+    let lanes = |device: &Path, name: &str| {
+        root.number(device.join(name))
+            .filter(|lanes| (1..=32).contains(lanes))
+    };
+    let widths = chain
+        .iter()
+        .rev()
+        .filter_map(|device| Some((lanes(device, "current_link_width")?, *device)));
+    let (width, device) = widths.min_by_key(|(width, _)| *width)?;
+
+    let states = root.text(folder.join("pp_dpm_pcie")).unwrap_or_default();
+    let state_widths: Vec<u64> = states
+        .split_whitespace()
+        .filter_map(|word| word.strip_prefix('x')?.parse().ok())
+        .collect();
+    Some(Link {
+        width,
+        speed: root
+            .text(device.join("current_link_speed"))
+            .filter(|speed| speed.starts_with(|first: char| first.is_ascii_digit())),
+        card_width: lanes(folder, "max_link_width"),
+        is_idle_state: state_widths.contains(&width)
+            && state_widths.iter().any(|&other| other > width),
+    })
 }
 
 /// An address such as `0000:c5:00.0`, from the packed bus, device and function that KFD and HSA give.

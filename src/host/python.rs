@@ -1,27 +1,37 @@
 //! What is installed in a Python environment, read from its files. Python is never run.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::{entries, file_name};
+use crate::text::lossless;
 
 /// The fields that matter are at the top of their files.
 const LONGEST_READ: u64 = 256 << 10;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Environment {
+    #[serde(with = "crate::text::as_text")]
     pub(crate) site_packages: PathBuf,
     /// As in a wheel's tag: `312`, or `313t` when it is free-threaded.
     pub(crate) interpreter: Option<String>,
     /// The environment's own `python`.
+    #[serde(serialize_with = "program_as_text")]
     pub(crate) program: Option<PathBuf>,
+    /// Every package, and its version.
+    pub(crate) installed: BTreeMap<String, String>,
     /// Only those of PyTorch and ROCm.
     pub(crate) packages: Vec<Package>,
     pub(crate) torch: Option<TorchBuild>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Package {
     /// In lower case, with hyphens.
     pub(crate) name: String,
@@ -31,7 +41,8 @@ pub(crate) struct Package {
 }
 
 /// From torch/version.py.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct TorchBuild {
     pub(crate) version: Option<String>,
     pub(crate) hip: Option<String>,
@@ -44,6 +55,31 @@ pub(crate) fn is_environment(path: &Path) -> bool {
         file_name(folder).starts_with("python") && folder.join("site-packages").is_dir()
     };
     path.join("pyvenv.cfg").is_file() || entries(path.join("lib")).iter().any(has_packages)
+}
+
+fn program_as_text<S: serde::Serializer>(
+    program: &Option<PathBuf>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    program.as_ref().map(lossless).serialize(serializer)
+}
+
+pub(crate) fn site_packages(prefix: &Path) -> Option<PathBuf> {
+    let pythons = ["lib", "lib64"]
+        .into_iter()
+        .flat_map(|folder| entries(prefix.join(folder)));
+    pythons
+        .filter(|folder| file_name(folder).starts_with("python"))
+        .map(|folder| folder.join("site-packages"))
+        .find(|folder| folder.is_dir())
+}
+
+/// From the folders' names alone, which is quick however many there are.
+pub(crate) fn installed(site_packages: &Path) -> BTreeMap<String, String> {
+    entries(site_packages)
+        .iter()
+        .filter_map(|folder| name_and_version(folder))
+        .collect()
 }
 
 pub(crate) fn read(site_packages: &Path) -> Environment {
@@ -71,6 +107,7 @@ pub(crate) fn read(site_packages: &Path) -> Environment {
             .map(|version| version.replace('.', ""))
             .or_else(configured),
         program: prefix.map(|prefix| prefix.join("bin/python")),
+        installed: installed(site_packages),
         packages: entries(site_packages)
             .iter()
             .filter_map(|folder| package(folder))
@@ -85,7 +122,7 @@ pub(crate) fn torch_build(torch: &Path) -> Option<TorchBuild> {
     Some(TorchBuild { version, hip, cuda })
 }
 
-fn package(folder: &Path) -> Option<Package> {
+fn name_and_version(folder: &Path) -> Option<(String, String)> {
     let stem = file_name(folder)
         .strip_suffix(".dist-info")
         .or_else(|| file_name(folder).strip_suffix(".egg-info"))?;
@@ -94,6 +131,11 @@ fn package(folder: &Path) -> Option<Package> {
         .find(|(at, _)| stem[at + 1..].starts_with(|first: char| first.is_ascii_digit()))?
         .0;
     let name = stem[..split].to_lowercase().replace(['_', '.'], "-");
+    Some((name, stem[split + 1..].split("-py").next()?.to_owned()))
+}
+
+fn package(folder: &Path) -> Option<Package> {
+    let (name, in_name) = name_and_version(folder)?;
     if !["torch", "triton", "rocm"]
         .iter()
         .any(|part| name.contains(part))
@@ -101,16 +143,9 @@ fn package(folder: &Path) -> Option<Package> {
         return None;
     }
     let (metadata, wheel) = (text(&folder.join("METADATA")), text(&folder.join("WHEEL")));
-    let in_name = || {
-        stem[split + 1..]
-            .split("-py")
-            .next()
-            .unwrap_or_default()
-            .to_owned()
-    };
     Some(Package {
         name,
-        version: fields(&metadata, "Version").next().unwrap_or_else(in_name),
+        version: fields(&metadata, "Version").next().unwrap_or(in_name),
         requires: fields(&metadata, "Requires-Dist").collect(),
         tags: fields(&wheel, "Tag").collect(),
     })

@@ -7,12 +7,13 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{entries, file_name};
+use super::{Root, entries, file_name};
 use crate::{Error, Version};
 
 pub(crate) const HIP: &str = "libamdhip64";
 pub(crate) const HSA: &str = "libhsa-runtime64";
 
+pub(crate) const LOADER_PATH: &str = "the loader's path";
 pub(crate) const LOADER_CACHE: &str = "/etc/ld.so.cache";
 pub(crate) const SYSTEM_FOLDERS: [&str; 3] =
     ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
@@ -53,7 +54,7 @@ pub(crate) fn anywhere() -> Result<Location, Error> {
         ))
     };
     prefix(&mut search, "ROCM_PATH")
-        .or_else(|| Some(location(search.loader_path()?, "the loader's path", true)))
+        .or_else(|| Some(location(search.loader_path()?, LOADER_PATH, true)))
         .or_else(|| {
             Some(location(
                 search.opt_rocm(Path::new("/opt"))?,
@@ -67,6 +68,71 @@ pub(crate) fn anywhere() -> Result<Location, Error> {
             library: HIP,
             searched: search.places,
         })
+}
+
+/// Every copy in the places that [`anywhere`] looks, in its order, and how each is found. A prefix
+/// that records its version counts even without the library.
+pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
+    let in_prefix = |prefix: &Path| {
+        let prefix = root.locate(prefix);
+        Search::default()
+            .prefix(&prefix)
+            .or_else(|| root.has(prefix.join(".info/version")).then_some(prefix))
+    };
+    let named = |variable: &'static str| {
+        Some((
+            in_prefix(Path::new(
+                &env::var_os(variable).filter(|value| !value.is_empty())?,
+            ))?,
+            variable,
+        ))
+    };
+    let in_folder = |folder: &Path| library_in(&root.locate(folder), HIP);
+    let cached = cached_libraries(&root.locate(LOADER_CACHE))
+        .into_iter()
+        .filter(|path| is_named(path, HIP));
+    let on_path = (library_path()
+        .into_iter()
+        .filter_map(|folder| in_folder(&folder)))
+    .chain(newest(cached.map(|path| root.locate(path)), HIP))
+    .chain(
+        SYSTEM_FOLDERS
+            .iter()
+            .filter_map(|folder| in_folder(Path::new(folder))),
+    );
+    let in_opt = opt_prefixes(&root.locate("/opt"))
+        .into_iter()
+        .filter_map(|prefix| in_prefix(&prefix));
+    (named("ROCM_PATH").into_iter())
+        .chain(on_path.map(|path| (path, LOADER_PATH)))
+        .chain(in_opt.map(|path| (path, "/opt/rocm*")))
+        .chain(
+            ["VIRTUAL_ENV", "CONDA_PREFIX"]
+                .into_iter()
+                .filter_map(named),
+        )
+        .collect()
+}
+
+/// The loader takes an empty entry for the current folder. We load nothing from there unasked.
+fn library_path() -> Vec<PathBuf> {
+    let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
+    env::split_paths(&path)
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .collect()
+}
+
+/// `/opt/rocm` is the chosen one. After it come the highest versions.
+fn opt_prefixes(opt: &Path) -> Vec<PathBuf> {
+    let mut prefixes = entries(opt);
+    prefixes.retain(|prefix| file_name(prefix).starts_with("rocm"));
+    prefixes.sort_by_key(|prefix| {
+        (
+            file_name(prefix) != "rocm",
+            Reverse(numbers_in(file_name(prefix))),
+        )
+    });
+    prefixes
 }
 
 /// The library at `path`, or the nearest one under it.
@@ -127,10 +193,7 @@ impl Search {
     }
 
     fn loader_path(&mut self) -> Option<PathBuf> {
-        let path = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
-        // The loader takes an empty entry for the current folder. We load nothing from there unasked.
-        let mut folders = env::split_paths(&path).filter(|folder| !folder.as_os_str().is_empty());
-        (folders.find_map(|folder| self.folder(&folder)))
+        (library_path().iter().find_map(|folder| self.folder(folder)))
             .or_else(|| self.loader_cache(Path::new(LOADER_CACHE)))
             .or_else(|| {
                 SYSTEM_FOLDERS
@@ -144,24 +207,21 @@ impl Search {
         newest(cached_libraries(cache), HIP)
     }
 
-    /// `/opt/rocm` is the chosen one. Failing that, the highest version.
     fn opt_rocm(&mut self, opt: &Path) -> Option<PathBuf> {
         self.note(opt.join("rocm*"));
-        let mut prefixes = entries(opt);
-        prefixes.retain(|prefix| file_name(prefix).starts_with("rocm"));
-        prefixes.sort_by_key(|prefix| {
-            (
-                file_name(prefix) != "rocm",
-                Reverse(numbers_in(file_name(prefix))),
-            )
-        });
-        prefixes.iter().find_map(|prefix| self.prefix(prefix))
+        opt_prefixes(opt)
+            .iter()
+            .find_map(|prefix| self.prefix(prefix))
     }
 }
 
 /// Every version of the loader's cache ends in a table of NUL-terminated paths, which is all we need.
 pub(crate) fn cached_libraries(cache: &Path) -> Vec<PathBuf> {
-    let bytes = fs::read(cache).unwrap_or_default();
+    let bytes = cache
+        .is_file()
+        .then(|| fs::read(cache).ok())
+        .flatten()
+        .unwrap_or_default();
     let paths = bytes
         .split(|&byte| byte == 0)
         .filter(|text| text.starts_with(b"/"));

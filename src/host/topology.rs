@@ -5,10 +5,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::{entries, file_name, pci, read_text};
+use super::{Root, file_name, pci};
 use crate::Target;
 
-const NODES: &str = "/sys/devices/virtual/kfd/kfd/topology/nodes";
+/// On a real machine the second is a link to the first. A capture may have either.
+const NODES: [&str; 2] = [
+    "/sys/devices/virtual/kfd/kfd/topology/nodes",
+    "/sys/class/kfd/kfd/topology/nodes",
+];
 
 /// A bit of `capability`.
 const SRAM_ECC: u64 = 1 << 26;
@@ -21,6 +25,15 @@ pub(crate) struct DriverGpu {
     /// Kernels before 5.15 do not say.
     pub(crate) target: Option<Target>,
     pub(crate) render_node: String,
+    pub(crate) compute_units: Option<u64>,
+    /// `cwsr_size` and `ctl_stack_size`.
+    pub(crate) wave_save_bytes: Option<u64>,
+    pub(crate) control_stack_bytes: Option<u64>,
+    /// The node was read whole and has no `cwsr_size`, which marks an old kernel.
+    #[serde(default)]
+    pub(crate) lacks_wave_save_key: bool,
+    /// The memory that the driver offers to compute programs.
+    pub(crate) pool_bytes: Option<u64>,
     #[serde(skip)]
     pub(crate) has_sram_ecc: bool,
     /// A serial number, which no report may hold.
@@ -44,34 +57,66 @@ impl DriverGpu {
 }
 
 /// In the driver's order. A container cannot read the nodes of GPUs that it was not given.
-pub(crate) fn gpus() -> Vec<DriverGpu> {
-    let mut gpus: Vec<DriverGpu> = entries(NODES)
+pub(crate) fn gpus(root: &Root) -> Vec<DriverGpu> {
+    let nodes = NODES
         .iter()
-        .filter_map(|folder| gpu(folder))
+        .map(|folder| root.entries(folder))
+        .find(|nodes| !nodes.is_empty());
+    let mut gpus: Vec<DriverGpu> = nodes
+        .iter()
+        .flatten()
+        .filter_map(|folder| gpu(root, folder))
         .collect();
     gpus.sort_by_key(|gpu| gpu.node);
     gpus
 }
 
-fn gpu(folder: &Path) -> Option<DriverGpu> {
-    let text = read_text(folder.join("properties"))?;
-    let pairs = text.lines().filter_map(|line| line.split_once(' '));
-    let properties: HashMap<&str, u64> = pairs
-        .filter_map(|(key, value)| Some((key, value.trim().parse().ok()?)))
-        .collect();
-    let positive = |key: &str| properties.get(key).copied().filter(|&value| value > 0);
+/// Lines of a name and a number. A name whose number is garbled is kept, with no value.
+fn properties(text: &str) -> HashMap<&str, Option<u64>> {
+    let lines = text.lines().map(str::split_whitespace);
+    lines
+        .filter_map(|mut words| {
+            Some((
+                words.next()?,
+                words.next().and_then(|value| value.parse().ok()),
+            ))
+        })
+        .collect()
+}
 
-    positive("simd_count")?;
+fn gpu(root: &Root, folder: &Path) -> Option<DriverGpu> {
+    let text = root.text(folder.join("properties"))?;
+    let known = properties(&text);
+    let number = |key: &str| known.get(key).copied().flatten();
+    let positive = |key: &str| number(key).filter(|&value| value > 0);
+
+    let (simds, minor) = (positive("simd_count")?, positive("drm_render_minor")?);
+    let on_bus = || {
+        Some(file_name(&root.real(format!("/sys/class/drm/renderD{minor}/device"))?).to_owned())
+            .filter(|name| name.contains(':'))
+    };
+    let bank = root
+        .text(folder.join("mem_banks/0/properties"))
+        .unwrap_or_default();
     Some(DriverGpu {
         node: file_name(folder).parse().ok()?,
-        pci: pci::address(
-            positive("domain").unwrap_or(0),
-            *properties.get("location_id")?,
-        ),
+        pci: number("location_id")
+            .map(|location| pci::address(positive("domain").unwrap_or(0), location))
+            .or_else(on_bus)
+            .unwrap_or_else(|| format!("renderD{minor}")),
         target: positive("gfx_target_version").map(|version| {
             Target::from_version(version / 10_000, version / 100 % 100, version % 100)
         }),
-        render_node: format!("/dev/dri/renderD{}", positive("drm_render_minor")?),
+        render_node: format!("/dev/dri/renderD{minor}"),
+        compute_units: positive("simd_per_cu").map(|each| simds / each),
+        wave_save_bytes: positive("cwsr_size"),
+        control_stack_bytes: positive("ctl_stack_size"),
+        lacks_wave_save_key: !known.contains_key("cwsr_size"),
+        pool_bytes: properties(&bank)
+            .get("size_in_bytes")
+            .copied()
+            .flatten()
+            .filter(|&bytes| bytes > 0),
         has_sram_ecc: positive("capability").is_some_and(|bits| bits & SRAM_ECC != 0),
         unique_id: positive("unique_id").unwrap_or(0),
     })

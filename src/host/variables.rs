@@ -4,6 +4,8 @@ use std::env;
 use std::ffi::OsString;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Target;
 use crate::text::shell_word;
 
@@ -17,9 +19,37 @@ pub(crate) const HIP_MASKS: [&str; 3] = [
     "GPU_DEVICE_ORDINAL",
 ];
 
-#[derive(Clone, Debug, PartialEq)]
+/// The others that bear on ROCm. No variable outside these lists is ever saved.
+const OTHERS: [&str; 23] = [
+    "AMD_LOG_LEVEL",
+    "AMD_SERIALIZE_KERNEL",
+    "CONDA_PREFIX",
+    "GPU_MAX_ALLOC_PERCENT",
+    "GPU_MAX_HEAP_SIZE",
+    "HIPBLASLT_TENSILE_LIBPATH",
+    "HIP_FORCE_SPIRV_CODEOBJECT",
+    "HIP_PATH",
+    "HSA_CU_MASK",
+    "HSA_ENABLE_DXG_DETECTION",
+    "HSA_ENABLE_SDMA",
+    "HSA_FORCE_FINE_GRAIN_PCIE",
+    "HSA_XNACK",
+    "LD_LIBRARY_PATH",
+    "LD_PRELOAD",
+    "PYTORCH_HIP_ALLOC_CONF",
+    "PYTORCH_ROCM_ARCH",
+    "ROCBLAS_TENSILE_LIBPATH",
+    "ROCBLAS_USE_HIPBLASLT",
+    "ROCM_KPACK_DISABLE",
+    "ROCM_PATH",
+    "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL",
+    "VIRTUAL_ENV",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Variable {
     pub(crate) name: String,
+    #[serde(with = "crate::text::as_text")]
     pub(crate) value: OsString,
 }
 
@@ -31,20 +61,30 @@ impl fmt::Display for Variable {
 }
 
 /// `HSA_OVERRIDE_GFX_VERSION`, and its forms that end in a node's number.
+pub(crate) fn is_override(name: &str) -> bool {
+    let is_node = |suffix: &str| {
+        suffix
+            .strip_prefix('_')
+            .is_some_and(|node| node.bytes().all(|byte| byte.is_ascii_digit()) && !node.is_empty())
+    };
+    name.strip_prefix(OVERRIDE)
+        .is_some_and(|suffix| suffix.is_empty() || is_node(suffix))
+}
+
+pub(crate) fn is_mask(name: &str) -> bool {
+    name == HSA_MASK || HIP_MASKS.contains(&name)
+}
+
 pub(crate) fn overrides() -> Vec<Variable> {
-    matching(|name| {
-        let is_node = |suffix: &str| {
-            suffix.strip_prefix('_').is_some_and(|node| {
-                node.bytes().all(|byte| byte.is_ascii_digit()) && !node.is_empty()
-            })
-        };
-        name.strip_prefix(OVERRIDE)
-            .is_some_and(|suffix| suffix.is_empty() || is_node(suffix))
-    })
+    matching(is_override)
 }
 
 pub(crate) fn masks() -> Vec<Variable> {
-    matching(|name| name == HSA_MASK || HIP_MASKS.contains(&name))
+    matching(is_mask)
+}
+
+pub(crate) fn known() -> Vec<Variable> {
+    matching(|name| is_override(name) || is_mask(name) || OTHERS.contains(&name))
 }
 
 /// TMPDIR, if it names something that is not a folder.

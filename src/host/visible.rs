@@ -1,12 +1,15 @@
 //! The GPUs that HIP would offer, worked out from sysfs and the variables without starting it.
 
 use std::env;
-use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
+use super::Root;
 use super::topology::{self, DriverGpu};
 use super::variables::{self, HSA_MASK, Variable};
 use crate::Target;
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct VisibleGpu {
     pub(crate) driver: DriverGpu,
     /// Its number in `ROCR_VISIBLE_DEVICES`.
@@ -19,13 +22,18 @@ pub(crate) struct VisibleGpu {
 
 /// In HIP's order.
 pub(crate) fn gpus() -> Vec<VisibleGpu> {
+    let root = Root::default();
+    among(&root, &topology::gpus(&root))
+}
+
+pub(super) fn among(root: &Root, gpus: &[DriverGpu]) -> Vec<VisibleGpu> {
     let (overrides, mut skipped, mut all) = (variables::overrides(), 0, Vec::new());
-    for driver in topology::gpus() {
+    for driver in gpus.iter().cloned() {
         // ROCm passes over a GPU whose render node a container lacks, and numbers the rest with no gaps.
         let Some(actual) = driver
             .target
             .clone()
-            .filter(|_| Path::new(&driver.render_node).exists())
+            .filter(|_| root.has(&driver.render_node))
         else {
             skipped += 1;
             continue;

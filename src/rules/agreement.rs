@@ -22,10 +22,14 @@ pub(super) fn judge(facts: &Facts) -> Finding {
     if survey.libraries.is_none() || survey.failure.is_some() {
         return Finding::new(ID, Status::Skip, "the runtime listed nothing to compare");
     }
-    let addresses: BTreeSet<&str> = (facts.driver_gpus.iter().map(|(gpu, _)| gpu.pci.as_str()))
-        .chain(survey.gpu_agents().filter_map(|agent| agent.pci.as_deref()))
-        .chain(survey.devices.iter().map(|device| device.pci.as_str()))
-        .collect();
+    let addresses: BTreeSet<&str> = (facts
+        .host
+        .driver_gpus
+        .iter()
+        .map(|(gpu, _)| gpu.pci.as_str()))
+    .chain(survey.gpu_agents().filter_map(|agent| agent.pci.as_deref()))
+    .chain(survey.devices.iter().map(|device| device.pci.as_str()))
+    .collect();
     let differences: Vec<Difference> = addresses
         .iter()
         .filter_map(|pci| difference(facts, pci))
@@ -35,7 +39,7 @@ pub(super) fn judge(facts: &Facts) -> Finding {
         .map(|difference| difference.text.as_str())
         .collect::<Vec<_>>()
         .join("; ");
-    let views = if facts.wsl {
+    let views = if facts.host.system.is_wsl {
         "HSA and HIP"
     } else {
         "sysfs, HSA and HIP"
@@ -62,7 +66,7 @@ pub(super) fn judge(facts: &Facts) -> Finding {
                 Some(Absence::NotInHsa | Absence::NotInHip)
             )
         };
-        match facts.driver_gpus.iter().any(unknown) {
+        match facts.host.driver_gpus.iter().any(unknown) {
             true => finding.fixed_by(Fix::new(
                 "A GPU that the runtime leaves out usually needs a newer ROCm.",
             )),
@@ -80,6 +84,7 @@ pub(super) fn judge(facts: &Facts) -> Finding {
 
 fn difference(facts: &Facts, pci: &str) -> Option<Difference> {
     let gpu = facts
+        .host
         .driver_gpus
         .iter()
         .map(|(gpu, _)| gpu)
@@ -112,7 +117,7 @@ fn difference(facts: &Facts, pci: &str) -> Option<Difference> {
     let [in_sysfs, in_hsa, in_hip] =
         [&sysfs, &hsa, &hip].map(|target| target.as_ref().map_or("absent", Target::processor));
     // WSL has no topology, and old kernels leave the target out of it.
-    let sysfs_is_silent = sysfs.is_none() && (facts.wsl || gpu.is_some());
+    let sysfs_is_silent = sysfs.is_none() && (facts.host.system.is_wsl || gpu.is_some());
     let agree = in_hsa == in_hip && (in_sysfs == in_hsa || sysfs_is_silent);
     let text = format!("{pci} is {in_sysfs} in sysfs, {in_hsa} in HSA and {in_hip} in HIP");
     (!agree).then_some(Difference {

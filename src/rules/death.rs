@@ -2,12 +2,27 @@
 
 use super::unset;
 use crate::facts::{Facts, Failure};
-use crate::{Finding, Fix, Status};
+use crate::{Finding, Fix, Probe, Status};
 
 /// What ROCr and HIP print when a GPU touches a bad address…
 const PAGE_FAULTS: [&str; 2] = ["Memory access fault", "Memory Fault Error"];
 /// …and when it is reset, or a queue dies.
 const OTHER_FAULTS: [&str; 2] = ["HW Exception", "aborting with error"];
+
+/// Evidence that HIP died on the CPU, before any launch.
+const CANNOT_COMPILE: &str = "cannot_compile";
+
+/// Whether a probe ended in a crash, a hang or a fault that a launch could have caused.
+pub(crate) fn died_in_launch(finding: &Finding) -> bool {
+    let launches = |probe: &Probe| probe.id() == finding.id && *probe != Probe::Compile;
+    finding.failed()
+        && Probe::ALL.iter().any(launches)
+        && finding
+            .evidence
+            .get("cause")
+            .is_some_and(|cause| cause != "error")
+        && !finding.evidence.contains_key(CANNOT_COMPILE)
+}
 
 fn is_page_fault(output: &str) -> bool {
     PAGE_FAULTS.iter().any(|sign| output.contains(sign))
@@ -71,6 +86,7 @@ pub(crate) fn explain_first_use(finding: Finding, facts: &Facts) -> Finding {
     if !stderr.is_some_and(|stderr| stderr.contains("Couldn't create blit kernels")) {
         return finding;
     }
+    let finding = finding.with(CANNOT_COMPILE, true);
     let summary = format!(
         "{}. HIP could not compile its own copy kernels",
         finding.summary

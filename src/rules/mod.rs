@@ -4,9 +4,11 @@
 //! only suffers from an earlier failure is skipped.
 
 mod agreement;
+pub(crate) mod catalogue;
 pub(crate) mod coverage;
 pub(crate) mod death;
-mod nodes;
+pub(crate) mod host;
+pub(crate) mod log;
 pub(crate) mod overrides;
 mod runtime;
 pub(crate) mod scan;
@@ -16,20 +18,27 @@ use crate::facts::Facts;
 use crate::host::variables::{HSA_MASK, Variable};
 use crate::{Finding, Fix, Status};
 
-/// Everything that can be judged without running a kernel.
+/// Whether the machine gets as far as a runtime with GPUs.
 pub(crate) fn machine(facts: &Facts) -> Vec<Finding> {
-    let kfd = nodes::kfd(facts);
-    let render_nodes = nodes::render_nodes(facts, &kfd);
-    let mut findings = vec![
-        kfd,
-        render_nodes,
-        overrides::judge(facts),
-        visibility::judge(facts),
-    ];
+    let mut findings = host::access(&facts.host);
+    findings.extend([overrides::judge(facts), visibility::judge(facts)]);
     findings.push(runtime::hsa(facts, &findings));
     findings.push(runtime::hip(facts, &findings));
-    findings.extend(runtime::copies(facts));
+    findings.extend(runtime::copies(facts).or_else(|| {
+        Some(host::copies(&facts.host)).filter(|copies| copies.status == Status::Warn)
+    }));
     findings.push(agreement::judge(facts));
+    findings
+}
+
+/// Adds the known faults of the host. They stop nothing, and what `findings` show can prove them.
+pub(crate) fn with_faults(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let after_access = findings
+        .iter()
+        .take_while(|finding| host::owns(&finding.id))
+        .count();
+    let faults = host::faults(&facts.host, &findings);
+    findings.splice(after_access..after_access, faults);
     findings
 }
 

@@ -78,11 +78,13 @@ pub(super) fn judge(facts: &Facts) -> Finding {
 /// Each visible GPU that an override applies to.
 fn applied(facts: &Facts) -> impl Iterator<Item = (&DriverGpu, &Variable)> {
     facts
+        .host
         .reachable_gpus()
         .filter(|gpu| facts.absence(gpu) != Some(Absence::Masked))
         .filter_map(|gpu| {
             // ROCm numbers the nodes that it can reach, with no gaps.
             let skipped = facts
+                .host
                 .driver_gpus
                 .iter()
                 .filter(|(other, access)| other.node < gpu.node && *access != Access::Opened);

@@ -140,8 +140,8 @@ fn unstarted(
 }
 
 fn unknown_gpu(name: &str, facts: &Facts) -> Finding {
-    let gpus: Vec<String> = facts.reachable_gpus().map(|gpu| gpu.label()).collect();
-    let (summary, fix) = match (gpus.is_empty(), facts.wsl) {
+    let gpus: Vec<String> = facts.host.reachable_gpus().map(|gpu| gpu.label()).collect();
+    let (summary, fix) = match (gpus.is_empty(), facts.host.system.is_wsl) {
         (false, _) => (
             format!(
                 "{name} does not recognise {}: the runtime is probably older than the GPU",

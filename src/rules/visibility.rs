@@ -1,55 +1,65 @@
-//! `env.visibility`: does a mask hide a GPU? Judged by asking the runtime again without the masks.
+//! `env.visibility`: does a mask hide a GPU?
 
 use super::{unset, values};
 use crate::facts::Facts;
+use crate::host::variables::Variable;
 use crate::text::list;
 use crate::{Finding, Status};
 
 const ID: &str = "env.visibility";
 
+pub(super) struct Hidden<'a> {
+    pub(super) label: String,
+    pub(super) pci: &'a str,
+    pub(super) integrated: bool,
+}
+
+/// Judged by asking the runtime again without the masks.
 pub(super) fn judge(facts: &Facts) -> Finding {
-    if facts.masks.is_empty() {
+    let hidden = facts.survey.lacks(&facts.without_masks).into_iter();
+    let hidden = hidden.map(|device| Hidden {
+        label: format!("{} at {}", device.label(), device.pci),
+        pci: &device.pci,
+        integrated: device.integrated,
+    });
+    describe(
+        &facts.masks,
+        &hidden.collect::<Vec<_>>(),
+        !facts.survey.devices.is_empty(),
+    )
+}
+
+pub(super) fn describe(set: &[Variable], hidden: &[Hidden<'_>], shows_any: bool) -> Finding {
+    if set.is_empty() {
         return Finding::new(ID, Status::Pass, "no variable hides a GPU");
     }
-    let (masks, shown) = (list(&facts.masks), &facts.survey.devices);
-    let hidden = facts.survey.lacks(&facts.without_masks);
-    let names = list(
-        hidden
-            .iter()
-            .map(|device| format!("{} at {}", device.label(), device.pci)),
-    );
-
-    let finding = if hidden.is_empty() && shown.is_empty() {
-        Finding::new(
+    let (masks, names) = (list(set), list(hidden.iter().map(|gpu| &gpu.label)));
+    let finding = match (hidden.is_empty(), shows_any) {
+        (true, false) => Finding::new(
             ID,
             Status::Skip,
             format!("there is no GPU with or without {masks}"),
-        )
-    } else if hidden.is_empty() {
-        Finding::new(
+        ),
+        (true, true) => Finding::new(
             ID,
             Status::Pass,
             format!("{masks} hides no GPU that the runtime can use"),
-        )
-    } else if shown.is_empty() {
-        Finding::new(
+        ),
+        (false, false) => Finding::new(
             ID,
             Status::Fail,
             format!("{masks} hides every GPU: {names}"),
         )
-        .fixed_by(unset(&facts.masks))
-    } else if hidden.iter().all(|device| device.integrated) {
-        Finding::new(
+        .fixed_by(unset(set)),
+        _ if hidden.iter().all(|gpu| gpu.integrated) => Finding::new(
             ID,
             Status::Pass,
             format!("{masks} hides only the integrated {names}"),
-        )
-    } else {
-        Finding::new(ID, Status::Warn, format!("{masks} hides {names}"))
-            .fixed_by(unset(&facts.masks))
+        ),
+        _ => Finding::new(ID, Status::Warn, format!("{masks} hides {names}")).fixed_by(unset(set)),
     };
-    finding.with("variables", values(&facts.masks)).with(
+    finding.with("variables", values(set)).with(
         "hidden",
-        hidden.iter().map(|device| &device.pci).collect::<Vec<_>>(),
+        hidden.iter().map(|gpu| gpu.pci).collect::<Vec<_>>(),
     )
 }

@@ -66,7 +66,10 @@ impl DeviceInfo {
 pub(super) fn enumerate(runtime: &Runtime) -> Result<Vec<Device>, Error> {
     // HSA goes first: when it cannot start, HIP only says that there is no device.
     let agents = runtime.agents()?;
-    let (hip, driver_gpus) = (&runtime.loaded.hip, topology::gpus());
+    let (hip, driver_gpus) = (
+        &runtime.loaded.hip,
+        topology::gpus(&crate::host::Root::default()),
+    );
     let describe = |index| {
         let mut info = hip.describe(index)?;
         let agent = agents

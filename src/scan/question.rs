@@ -44,14 +44,31 @@ pub(crate) enum HipSource {
 
 impl Question {
     pub(crate) fn new(targets: &[Target], hip: Option<Version>, inventory: &Inventory) -> Self {
+        let mut question = Self::about(
+            targets,
+            if targets.is_empty() {
+                visible::gpus()
+            } else {
+                Vec::new()
+            },
+        );
+        if let Some(found) = hip
+            .map(|version| (version, HipSource::Given))
+            .or_else(|| find_hip(inventory, !question.gpus.is_empty()))
+        {
+            (question.hip, question.hip_source) = found;
+        }
+        question
+    }
+
+    pub(crate) fn of_machine(machine: Vec<VisibleGpu>) -> Self {
+        Self::about(&[], machine)
+    }
+
+    fn about(targets: &[Target], machine: Vec<VisibleGpu>) -> Self {
         let is_set = |name: &str| {
             env::var_os(name)
                 .is_some_and(|value| !matches!(value.as_encoded_bytes(), [] | [b'0', ..]))
-        };
-        let machine = if targets.is_empty() {
-            visible::gpus()
-        } else {
-            Vec::new()
         };
         let has_card = machine.iter().any(|gpu| !gpu.driver.is_integrated());
         let named = targets.iter().map(|name| Gpu {
@@ -74,16 +91,12 @@ impl Question {
             }
         }
 
-        let (hip, hip_source) = hip
-            .map(|version| (version, HipSource::Given))
-            .or_else(|| find_hip(inventory, !gpus.is_empty()))
-            .unwrap_or((CURRENT, HipSource::Assumed));
         Self {
             gpus,
             machine,
             masks: variables::masks(),
-            hip,
-            hip_source,
+            hip: CURRENT,
+            hip_source: HipSource::Assumed,
             forces_spirv: is_set("HIP_FORCE_SPIRV_CODEOBJECT"),
             kpack_disabled: is_set("ROCM_KPACK_DISABLE"),
         }

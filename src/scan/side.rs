@@ -7,7 +7,7 @@ use std::path::Path;
 use super::inventory::File;
 use super::names;
 use super::place::{Members, Place, is_device_wheel};
-use crate::host::file_name;
+use crate::host::{entries, file_name};
 use crate::{Status, Target};
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub(crate) struct Kind {
     pub(crate) consequence: &'static str,
 }
 
-const ROCBLAS: Kind = Kind {
+pub(crate) const ROCBLAS: Kind = Kind {
     name: "rocBLAS",
     finding: "code.blas-data",
     library: "rocblas",
@@ -200,6 +200,26 @@ impl Kind {
             .find(|folder| !members.list(folder).is_empty())
             .unwrap_or_else(|| bases[0].join(self.folder))
     }
+}
+
+/// The targets that the rocBLAS in a runtime's folder, or in a prefix, has data for.
+pub(crate) fn rocblas_beside(runtime: &Path) -> Option<Vec<String>> {
+    let folder = if runtime.is_dir() {
+        runtime.join("lib")
+    } else {
+        runtime.parent()?.to_owned()
+    };
+    let members = Members::default();
+    let library = entries(&folder)
+        .into_iter()
+        .find(|path| ROCBLAS.is_library(file_name(path)));
+    let data = library.map(|library| ROCBLAS.folder_of(&Place::on_disk(library), &members));
+    let data = data.or_else(|| {
+        Some(folder.join(ROCBLAS.folder))
+            .filter(|data| data.is_dir())
+            .map(Place::on_disk)
+    })?;
+    Some(ROCBLAS.spellings(&data, &members).into_iter().collect())
 }
 
 pub(super) fn may_be_data(folder: &Path) -> bool {

@@ -21,12 +21,8 @@ fn gfx1201_passes_the_default_check(rocm: Rocm) {
 fn passes_the_default_check(rocm: Rocm, target: &str) {
     let rig = rig(rocm, target, "");
     let report = run(&rig, "--timeout 300");
-    report.assert_verdict("pass", 0);
-    assert_eq!(
-        report.ids("pass").len(),
-        report.findings().len(),
-        "{report:?}"
-    );
+    report.assert_healthy();
+    assert_eq!(report.ids("skip"), [""; 0], "{report:?}");
     assert_eq!(report.probes(0), ALL_PASS);
     assert_eq!(
         (&report.json["schema"], &report.finding("fp16")["backend"]),
@@ -64,7 +60,7 @@ fn info_joins_hsa_hip_and_sysfs(rocm: Rocm) {
     // HIP's order differs from HSA's, so a join by position would be wrong.
     let rig = rig(rocm, "gfx1151 gfx1201", "");
     let report = run(&rig, "HIP_VISIBLE_DEVICES=1,0 info");
-    report.assert_verdict("pass", 0);
+    report.assert_healthy();
     assert_eq!(submissions(&rig), []);
 
     let pick =
@@ -146,7 +142,7 @@ fn info_joins_hsa_hip_and_sysfs(rocm: Rocm) {
 fn device_checks_only_that_gpu() {
     let rig = rig(Rocm::V6_3, "gfx1151 gfx1201", "wrong-result:0");
     let report = run(&rig, &format!("check --device 1 {QUICK}"));
-    report.assert_verdict("pass", 0);
+    report.assert_healthy();
     assert_eq!([report.probes(0), report.probes(1)], ["", ALL_PASS]);
     assert!(submissions(&rig).iter().all(|record| record.gpu == 1));
 }
@@ -155,7 +151,7 @@ fn device_checks_only_that_gpu() {
 fn bandwidth_is_measured_when_the_trial_is_fast_and_stays_within_1_gib() {
     let rig = rig(Rocm::V6_3, "gfx1201", "fast-clock");
     let report = run(&rig, "--timeout 600");
-    report.assert_verdict("pass", 0);
+    report.assert_healthy();
     let copy = report.finding("copy");
     assert_says(&copy["summary"], "GB/s read+write on an emulator");
     assert_eq!(copy["evidence"]["buffer_bytes"], 384 << 20);

@@ -23,7 +23,7 @@ fn no_gpu(rocm: Rocm) {
 fn no_driver(rocm: Rocm) {
     let report = run(&rig(rocm, "gfx1151", "no-driver"), "");
     let finding = report.assert_stopped_by(
-        "host.kfd",
+        "host.driver",
         "no driver has taken the AMD GPU at 0000:c5:00.0",
     );
     assert_eq!(finding["fix"]["commands"][0], "sudo modprobe amdgpu");
@@ -100,5 +100,5 @@ fn hip_5_reads_properties_in_the_layout_that_we_bind() {
 #[test]
 #[ignore = "needs `cargo xtask test --all`"]
 fn hip_5_without_a_driver() {
-    run(&rig(Rocm::V5_2, "gfx1151", "no-driver"), "").assert_stopped_by("host.kfd", "no driver");
+    run(&rig(Rocm::V5_2, "gfx1151", "no-driver"), "").assert_stopped_by("host.driver", "no driver");
 }

@@ -60,6 +60,7 @@ pub fn command(rig: &Rig, program: impl AsRef<OsStr>) -> Command {
             "CLICOLOR",
             "NO_COLOR",
             "ROCBLAS_",
+            "PYTORCH_",
             "HIPBLASLT_",
         ];
         if prefixes
@@ -150,6 +151,23 @@ impl Report {
             (self.json["verdict"].as_str().unwrap(), self.code),
             (verdict, code),
             "{self:?}"
+        );
+    }
+
+    /// Nothing is amiss, except that HIP 6.3 rightly warns on a gfx1151.
+    #[track_caller]
+    pub fn assert_healthy(&self) {
+        let is_strix = |gpu: &Value| gpu["target"] == "gfx1151";
+        let warns = self.json["runtime"]["hip_version"]["major"] == 6
+            && self.json["driver_gpus"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .any(is_strix);
+        self.assert_verdict(if warns { "warn" } else { "pass" }, 0);
+        assert_eq!(
+            self.ids("warn"),
+            Vec::from_iter(warns.then_some("host.wave-save"))
         );
     }
 

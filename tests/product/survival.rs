@@ -26,6 +26,12 @@ fn assert_left_alone(rig: &Rig, report: &Report, kernel: &str) {
     assert_eq!(report.probes(1), ALL_PASS);
 }
 
+/// On a gfx1151, a launch that dies under HIP 6.3 confirms that runtime's known fault.
+fn assert_died_in(report: &Report, rocm: Rocm, probe: &str) {
+    let known = (rocm == Rocm::V6_3).then_some("host.wave-save");
+    report.assert_failures(&Vec::from_iter(known.into_iter().chain([probe])));
+}
+
 fn a_hang_ends_all_use_of_that_gpu(rocm: Rocm) {
     let rig = rig(rocm, "gfx1151 gfx1201", "hang:0");
     // The override would otherwise bring a second run on the same GPU.
@@ -33,7 +39,7 @@ fn a_hang_ends_all_use_of_that_gpu(rocm: Rocm) {
         &rig,
         &format!("HSA_OVERRIDE_GFX_VERSION_1=11.5.1 --allocation-mib 2 {HANG_TIMEOUT}"),
     );
-    report.assert_failures(&["fp32"]);
+    assert_died_in(&report, rocm, "fp32");
     let evidence = &report.finding("fp32")["evidence"];
     assert!(
         evidence["cause"] == "hang" && evidence["stage"] == "running fp32",
@@ -51,7 +57,7 @@ fn a_page_fault_ends_all_use_of_that_gpu(rocm: Rocm) {
             .current_dir(&folder)
             .env("HOME", folder.path()),
     );
-    report.assert_failures(&["fp16"]);
+    assert_died_in(&report, rocm, "fp16");
     let evidence = &report.finding("fp16")["evidence"];
     assert_eq!(evidence["cause"], "page-fault");
     assert_says(

@@ -154,7 +154,14 @@ fn check_benches() -> Result<()> {
             "the benchmarks did not say {expected:?}:\n{text}"
         );
     }
-    run(&mut cargo(&["test", "--workspace", "--bench", "scan"]))?;
+    run(&mut cargo(&[
+        "test",
+        "--workspace",
+        "--bench",
+        "scan",
+        "--bench",
+        "commands",
+    ]))?;
     eprintln!("The benchmarks run on a GPU, and measure nothing without one.");
     Ok(())
 }

@@ -84,6 +84,11 @@ const ROCM_5_2: &[Pin] = &[
     ),
 ];
 
+const LLAMA_CPP: &[Pin] = &[Pin(
+    "llama.cpp=9222=cpu_mkl_h261e0c4_0",
+    "4d5b097a4996dc407c01f4ff3351a88e0763b392f8547f2b7fa16a18b049be2c",
+)];
+
 pub fn for_tests(all: bool) -> Result<()> {
     clang()?;
     let runtimes: &[Rocm] = if all {
@@ -92,7 +97,12 @@ pub fn for_tests(all: bool) -> Result<()> {
         &[Rocm::V6_3]
     };
     runtimes.iter().copied().try_for_each(rocm)?;
-    if all { corpus() } else { Ok(()) }
+    if !all {
+        return Ok(());
+    }
+    let llama = tools::llama_prefix();
+    fetch::once(&llama, LLAMA_CPP, || fetch::conda(&llama, LLAMA_CPP))?;
+    corpus()
 }
 
 /// The packages of tests/corpus.json. Wheels stay whole, and a Debian package becomes a folder.

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::page::Page;
-use crate::{Finding, Status};
+use crate::text::count;
+use crate::{Finding, Status, rules};
 
 /// The JSON has the rest.
 const LOG_LINES: usize = 6;
@@ -28,6 +29,24 @@ pub(super) fn write(page: &mut Page, findings: &[&Finding]) {
             findings.len() - shown.len()
         ));
     }
+}
+
+/// The host's findings that passed share one line.
+pub(super) fn write_briefly(page: &mut Page, findings: &[&Finding]) {
+    let (fine, rest): (Vec<&Finding>, Vec<&Finding>) = findings
+        .iter()
+        .partition(|finding| finding.status == Status::Pass && rules::host::owns(&finding.id));
+    if !fine.is_empty() {
+        page.finding(
+            Status::Pass,
+            "host",
+            &format!(
+                "{} passed; `haloprobe host` lists them",
+                count(fine.len(), "check")
+            ),
+        );
+    }
+    write(page, &rest);
 }
 
 fn write_each(page: &mut Page, findings: &[&Finding]) {

@@ -2,6 +2,8 @@
 
 mod agents;
 mod findings;
+mod host;
+mod markdown;
 mod matrix;
 mod page;
 
@@ -10,14 +12,21 @@ use std::io::{self, Write};
 
 use self::page::Page;
 use crate::report::{Command, Report, Verdict};
-use crate::text::{count, is_unprintable, list};
+use crate::text::{count, is_unprintable, list, size};
 use crate::{Finding, Status};
 
-pub(super) fn print(report: &Report, json: bool) -> io::Result<()> {
-    let text = if json {
-        as_json(report)?
-    } else {
-        as_text(report)
+#[derive(Clone, Copy)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+pub(super) fn print(report: &Report, format: Format) -> io::Result<()> {
+    let text = match format {
+        Format::Text => as_text(report),
+        Format::Json => as_json(report)?,
+        Format::Markdown => markdown::render(report),
     };
     // This drops the colours unless stdout is a terminal that wants them.
     let mut stdout = anstream::stdout().lock();
@@ -26,7 +35,7 @@ pub(super) fn print(report: &Report, json: bool) -> io::Result<()> {
 }
 
 /// JSON requires escapes for only some of the characters that a terminal acts on.
-fn as_json(report: &Report) -> io::Result<String> {
+pub(super) fn as_json(report: &Report) -> io::Result<String> {
     let escape = |letter: char| match letter != '\n' && is_unprintable(letter) {
         true => format!("\\u{:04x}", u32::from(letter)),
         false => letter.to_string(),
@@ -54,6 +63,8 @@ fn as_text(report: &Report) -> String {
         agents::write(&mut page, report);
     }
 
+    write_facts(&mut page, report);
+
     let of = |device| {
         report
             .findings
@@ -65,8 +76,16 @@ fn as_text(report: &Report) -> String {
         .into_iter()
         .partition(|finding| report.is_about_files(finding));
     if !of_machine.is_empty() {
-        page.heading("Machine");
-        findings::write(&mut page, &of_machine);
+        match report.command {
+            Command::Check | Command::Info => {
+                page.heading("Machine");
+                findings::write_briefly(&mut page, &of_machine);
+            }
+            _ => {
+                page.heading("Findings");
+                findings::write(&mut page, &of_machine);
+            }
+        }
     }
     for (index, device) in report
         .devices
@@ -91,6 +110,43 @@ fn as_text(report: &Report) -> String {
     }
     page.verdict(report.verdict, &conclusion(report));
     page.finish()
+}
+
+fn write_facts(page: &mut Page, report: &Report) {
+    let facts = report
+        .host
+        .as_ref()
+        .filter(|_| report.command == Command::Host);
+    let mut sections =
+        Vec::from_iter(facts.map(|facts| ("Machine".to_owned(), host::facts(facts))));
+    if let Some(memory) = &report.memory {
+        let title = memory
+            .pools
+            .gpu
+            .as_ref()
+            .map_or("Memory".to_owned(), |gpu| format!("Memory of {gpu}"));
+        sections.extend(
+            [(title, host::pools(memory))]
+                .into_iter()
+                .chain(host::estimate(memory)),
+        );
+    }
+    for (title, fields) in sections.iter().filter(|(_, fields)| !fields.is_empty()) {
+        page.heading(title);
+        fields
+            .iter()
+            .for_each(|(name, value)| page.field(name, value));
+    }
+    if let Some(changes) = report
+        .changes
+        .as_ref()
+        .filter(|changes| !changes.is_empty())
+    {
+        page.heading("Changes");
+        changes
+            .iter()
+            .for_each(|change| page.line(&format!("  {}", host::change(change))));
+    }
 }
 
 fn conclusion(report: &Report) -> String {
@@ -119,6 +175,25 @@ fn conclusion(report: &Report) -> String {
         )
     }));
     let good = match report.command {
+        Command::Host if report.verdict == Verdict::Warn => {
+            "nothing is known to be broken.".to_owned()
+        }
+        Command::Host => {
+            "no known fault was found, and nothing was run. `haloprobe check` runs kernels."
+                .to_owned()
+        }
+        Command::Memory => {
+            let usable = report
+                .memory
+                .as_ref()
+                .and_then(|memory| memory.pools.usable_bytes);
+            format!("{} is usable.", size(usable.unwrap_or_default()))
+        }
+        Command::Explain => "the log shows no failure.".to_owned(),
+        Command::Diff => match report.changes.as_ref().map_or(0, Vec::len) {
+            0 => "nothing changed.".to_owned(),
+            changes => format!("{}.", count(changes, "change")),
+        },
         Command::Info => format!(
             "{} listed, and nothing run. `haloprobe check` runs kernels.",
             count(report.devices.len(), "GPU")
@@ -145,6 +220,12 @@ fn conclusion(report: &Report) -> String {
         Verdict::Fail => format!("{} failed. {good}", ids(Status::Fail)),
         Verdict::Inconclusive if report.command == Command::Scan => {
             "ROCm would see no GPU here, so this is only a list. --target names one.".to_owned()
+        }
+        Verdict::Inconclusive if report.command == Command::Explain => {
+            "nothing in the log is known. `haloprobe check` tests the machine itself.".to_owned()
+        }
+        Verdict::Inconclusive if report.command == Command::Memory => {
+            "the GPU's usable memory is not known.".to_owned()
         }
         Verdict::Inconclusive => "nothing failed, but no GPU was proved.".to_owned(),
     }

@@ -3,48 +3,82 @@
 use super::some_of;
 use crate::scan::Question;
 use crate::scan::judge::is_dispensable;
-use crate::scan::side::SideData;
+use crate::scan::names;
+use crate::scan::side::{Kind, ROCBLAS, SideData};
 use crate::{Finding, Fix, Status};
 
 pub(super) fn judge(all: &[SideData], question: &Question, gpu: usize) -> Vec<Finding> {
-    let (name, target) = (&question.gpus[gpu].name, &question.gpus[gpu].target);
     let one = |data: &SideData| {
-        let (kind, available) = (data.kind, Vec::from_iter(data.spellings.iter().cloned()));
-        let finding = if data.serves(target) {
-            Finding::new(
-                kind.finding,
-                Status::Pass,
-                format!("{} has data for {name}", kind.name),
-            )
-        } else {
-            let status = if is_dispensable(question, gpu) {
-                Status::Skip
-            } else {
-                kind.if_missing
-            };
-            let others = if available.is_empty() {
-                "none at all".to_owned()
-            } else {
-                format!("only for {}", some_of(&available))
-            };
-            let summary = format!(
-                "{} has no data for {name} in {} ({others}): {}",
-                kind.name, data.folder, kind.consequence
-            );
-            let fix = Fix::new(format!(
-                "Install a {} that has {name}: its device package, or a build for this GPU.",
-                kind.name
-            ));
-            Finding {
-                fix: (status != Status::Skip).then_some(fix),
-                ..Finding::new(kind.finding, status, summary)
-            }
-        };
-        finding
-            .with("wanted", [name])
-            .with("available", available)
-            .with("library", kind.name)
-            .with("path", data.folder.to_string())
+        let (available, folder) = (
+            Vec::from_iter(data.spellings.iter().cloned()),
+            data.folder.to_string(),
+        );
+        let serves = data.serves(&question.gpus[gpu].target);
+        describe(
+            data.kind,
+            serves,
+            &available,
+            &format!(" in {folder}"),
+            question,
+            gpu,
+        )
+        .with("path", folder)
     };
     all.iter().map(one).collect()
+}
+
+/// For the rocBLAS of the ROCm in use, which has data for `available`.
+pub(crate) fn judge_rocblas(available: &[String], question: &Question) -> Vec<Finding> {
+    let one = |gpu: usize| {
+        let serves = available
+            .iter()
+            .any(|spelling| names::is_for(spelling, &question.gpus[gpu].target));
+        describe(&ROCBLAS, serves, available, "", question, gpu)
+    };
+    (0..question.gpus.len()).map(one).collect()
+}
+
+fn describe(
+    kind: &Kind,
+    serves: bool,
+    available: &[String],
+    place: &str,
+    question: &Question,
+    gpu: usize,
+) -> Finding {
+    let name = &question.gpus[gpu].name;
+    let finding = if serves {
+        Finding::new(
+            kind.finding,
+            Status::Pass,
+            format!("{} has data for {name}", kind.name),
+        )
+    } else {
+        let status = if is_dispensable(question, gpu) {
+            Status::Skip
+        } else {
+            kind.if_missing
+        };
+        let others = if available.is_empty() {
+            "none at all".to_owned()
+        } else {
+            format!("only for {}", some_of(available))
+        };
+        let summary = format!(
+            "{} has no data for {name}{place} ({others}): {}",
+            kind.name, kind.consequence
+        );
+        let fix = Fix::new(format!(
+            "Install a {} that has {name}: its device package, or a build for this GPU.",
+            kind.name
+        ));
+        Finding {
+            fix: (status != Status::Skip).then_some(fix),
+            ..Finding::new(kind.finding, status, summary)
+        }
+    };
+    finding
+        .with("wanted", [name])
+        .with("available", available)
+        .with("library", kind.name)
 }

@@ -1,12 +1,11 @@
 //! The findings of a scan.
 
 mod code;
-mod data;
-mod python;
+pub(super) mod data;
+pub(super) mod python;
 
-use super::{overrides, unset};
-use crate::host::variables::override_target;
-use crate::host::visible::VisibleGpu;
+use super::host::variables::disguise;
+use crate::host::variables;
 use crate::scan::{Inventory, Judged, Question};
 use crate::text::{list, lossless};
 use crate::{Finding, Fix, Status};
@@ -32,18 +31,7 @@ pub(crate) fn findings(
 
 /// For `scan` alone: `check` has its own rule, which also sees what the runtime made of them.
 pub(crate) fn overrides(question: &Question) -> Option<Finding> {
-    let (gpu, variable) = question.machine.iter().find_map(|gpu: &VisibleGpu| {
-        let variable = gpu.overridden_by.as_ref()?;
-        (override_target(variable) != gpu.driver.target).then_some((gpu, variable))
-    })?;
-    let (status, text) = match (override_target(variable), gpu.driver.target.as_ref()?) {
-        (None, _) => (
-            Status::Fail,
-            format!("{variable} is not three numbers such as 11.5.1, which stops the runtime"),
-        ),
-        (Some(claimed), actual) => overrides::describe_disguise(variable, actual, &claimed)?,
-    };
-    Some(Finding::new(overrides::ID, status, text).fixed_by(unset(std::slice::from_ref(variable))))
+    disguise(&question.machine, &variables::overrides())
 }
 
 fn files(inventory: &Inventory, judged: &[Judged<'_>]) -> Vec<Finding> {

@@ -54,7 +54,7 @@ fn rocm_tag(version: &str) -> Option<(&str, bool)> {
 
 struct View<'a>(&'a Environment);
 
-pub(super) fn judge(environment: &Environment, question: &Question) -> Vec<Finding> {
+pub(crate) fn judge(environment: &Environment, question: &Question) -> Vec<Finding> {
     let view = View(environment);
     let Some((subject, track)) = view.track() else {
         return Vec::new();

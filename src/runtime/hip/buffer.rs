@@ -7,7 +7,7 @@ use bytemuck::Pod;
 
 use super::{Argument, Gpu, sys};
 use crate::Error;
-use crate::host::meminfo;
+use crate::host::{Root, meminfo};
 use crate::runtime::call;
 
 /// On unified memory the host keeps this much, and a sixteenth of what is available.
@@ -55,7 +55,7 @@ impl Gpu {
             return Ok(on_gpu);
         }
         // HIP's figure ignores what the host is using, and taking that would wake the OOM killer.
-        let (bytes, limited_by) = match meminfo::available() {
+        let (bytes, limited_by) = match meminfo::bytes(&Root::default(), "MemAvailable") {
             Some(available) => (
                 available.saturating_sub(HOST_RESERVE + available / 16),
                 "the host's free RAM, less a reserve,",

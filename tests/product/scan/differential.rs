@@ -8,7 +8,13 @@ use vgpu::{Rig, Rocm};
 use super::*;
 use crate::workshop::{Workshop, handmade_bundle};
 
-on_both_runtimes!(libraries, modules, two_gpus_in_both_orders, masks);
+on_both_runtimes!(
+    libraries,
+    modules,
+    two_gpus_in_both_orders,
+    masks,
+    the_runtimes_own_log_is_explained
+);
 
 /// Runs every kernel of a library or a module on one device, and exits 0 if all of them stored their 7.
 const CLIENT: &str = r#"
@@ -157,6 +163,35 @@ fn libraries(rocm: Rocm) {
     trial.compare(&rig, &format!("ROCM_KPACK_PATH={wrong}"), &exact);
     trial.compare(&rig, &format!("ROCM_KPACK_PATH_PREFIX={right}"), &other);
     trial.finish();
+}
+
+fn the_runtimes_own_log_is_explained(rocm: Rocm) {
+    let (trial, rig) = (Trial::new(), rig(rocm, "gfx1201", ""));
+    let hip = run(&rig, "info").json["runtime"]["hip"].take();
+    let explained = |target: &str, level: &str| {
+        let mut client = command(&rig, &trial.client);
+        client
+            .arg(hip.as_str().unwrap())
+            .arg(trial.workshop.library_for(target, target))
+            .arg("0");
+        let output = client.env("AMD_LOG_LEVEL", level).output().unwrap();
+        Report::of(
+            haloprobe(&rig, "explain").arg(
+                trial
+                    .workshop
+                    .write("log", [output.stdout, output.stderr].concat()),
+            ),
+        )
+    };
+    for level in ["1", "4"] {
+        let report = explained("gfx906", level);
+        report.assert_failures(&["log.no-binary"]);
+        assert_eq!(
+            report.findings()[0]["evidence"]["wanted"],
+            serde_json::json!(["gfx1201"])
+        );
+        explained("gfx1201", level).assert_verdict("inconclusive", 0);
+    }
 }
 
 fn modules(rocm: Rocm) {

@@ -81,6 +81,11 @@ pub fn clang_prefix() -> PathBuf {
     folder().join("clang")
 }
 
+/// The prefix with llama.cpp, which memory estimates are compared with.
+pub fn llama_prefix() -> PathBuf {
+    folder().join("llama.cpp")
+}
+
 /// The public packages that scans are tested on.
 pub fn corpus() -> PathBuf {
     folder().join("corpus")

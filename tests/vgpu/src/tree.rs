@@ -97,6 +97,11 @@ impl Tree<'_> {
         };
         self.file(format!("{folder}/mem_info_vram_total"), format!("{vram}\n"))?;
         self.file(format!("{folder}/mem_info_gtt_total"), format!("{gtt}\n"))?;
+        self.file(
+            format!("{folder}/fw_version/mes_fw_version"),
+            "0x0000008b\n",
+        )?;
+        self.file(format!("{folder}/current_link_width"), "16\n")?;
         self.link(
             &format!("sys/bus/pci/drivers/amdgpu/{}", gpu.pci()),
             &folder,

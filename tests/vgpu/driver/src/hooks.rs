@@ -27,6 +27,9 @@ const OWNED: &[&str] = &[
     "/sys/devices/pci0000:00",
     "/sys/devices/virtual/kfd",
     "/sys/module/amdgpu",
+    "/sys/module/amdkcl",
+    "/sys/module/amdttm",
+    "/sys/module/ttm",
 ];
 
 const DRM_MAJOR: u32 = 226;

@@ -1,8 +1,8 @@
 //! `host.kfd` and `host.render-node`: can this process open the driver's device nodes?
 
-use super::follows_from;
-use crate::facts::Facts;
+use crate::host::Host;
 use crate::host::nodes::{Access, KFD};
+use crate::rules::follows_from;
 use crate::text::{list, shell_word};
 use crate::{Finding, Fix, Status};
 
@@ -10,16 +10,19 @@ const KFD_ID: &str = "host.kfd";
 const RENDER_ID: &str = "host.render-node";
 const ON_WSL: &str = "WSL reaches the GPU through /dev/dxg instead";
 
-pub(super) fn kfd(facts: &Facts) -> Finding {
-    match &facts.kfd {
-        Access::Missing if facts.wsl => Finding::new(KFD_ID, Status::Skip, ON_WSL),
-        Access::Missing if facts.driver_gpus.is_empty() => no_driver(facts),
+pub(super) fn kfd(host: &Host, earlier: &[Finding]) -> Finding {
+    match &host.kfd {
+        Access::Missing if host.system.is_wsl => Finding::new(KFD_ID, Status::Skip, ON_WSL),
+        Access::Missing if host.driver_gpus.is_empty() => {
+            follows_from(earlier, KFD_ID, &format!("{KFD} is missing"))
+                .unwrap_or_else(|| no_driver(host))
+        }
         access => node(KFD_ID, KFD, access),
     }
 }
 
-pub(super) fn render_nodes(facts: &Facts, kfd: &Finding) -> Finding {
-    let opened: Vec<&str> = facts
+pub(super) fn render_nodes(host: &Host, earlier: &[Finding]) -> Finding {
+    let opened: Vec<&str> = host
         .reachable_gpus()
         .map(|gpu| gpu.render_node.as_str())
         .collect();
@@ -27,15 +30,15 @@ pub(super) fn render_nodes(facts: &Facts, kfd: &Finding) -> Finding {
     let withheld = |access: &Access| {
         matches!(access, Access::Missing | Access::Forbidden) && !opened.is_empty()
     };
-    let broken = facts
+    let broken = host
         .driver_gpus
         .iter()
         .find(|(_, access)| *access != Access::Opened && !withheld(access));
 
-    let after_kfd = |what: &str| follows_from(std::slice::from_ref(kfd), RENDER_ID, what);
+    let after_kfd = |what: &str| follows_from(earlier, RENDER_ID, what);
     match broken {
         Some((gpu, access)) => (after_kfd(&format!("{} does not open either", gpu.render_node))
-            .filter(|_| *access == facts.kfd))
+            .filter(|_| *access == host.kfd))
         .unwrap_or_else(|| node(RENDER_ID, &gpu.render_node, access)),
         None if !opened.is_empty() => Finding::new(
             RENDER_ID,
@@ -46,7 +49,7 @@ pub(super) fn render_nodes(facts: &Facts, kfd: &Finding) -> Finding {
                 if opened.len() == 1 { "s" } else { "" }
             ),
         ),
-        None if facts.wsl => Finding::new(RENDER_ID, Status::Skip, ON_WSL),
+        None if host.system.is_wsl => Finding::new(RENDER_ID, Status::Skip, ON_WSL),
         None => after_kfd("no GPU to open").unwrap_or_else(|| {
             Finding::new(
                 RENDER_ID,
@@ -57,30 +60,20 @@ pub(super) fn render_nodes(facts: &Facts, kfd: &Finding) -> Finding {
     }
 }
 
-fn no_driver(facts: &Facts) -> Finding {
-    let (summary, fix) = match facts.pci_gpus.first().map(|gpu| (&gpu.pci, gpu.driver.as_deref())) {
+fn no_driver(host: &Host) -> Finding {
+    let (summary, fix) = match host.pci_gpus.iter().find(|gpu| gpu.driver.as_deref() == Some("amdgpu")) {
         None => (
             format!("there is no AMD GPU on the PCI bus, and no {KFD}"),
             Fix::new("Check that the GPU is seated and enabled in the firmware, or passed through to this virtual machine.").run("lspci -nnk -d 1002:"),
         ),
-        Some((pci, None)) => (
-            format!("{KFD} is missing: no driver has taken the AMD GPU at {pci}"),
-            Fix::new("Load amdgpu. If it refuses, the kernel or its firmware is older than the GPU.")
-                .run("sudo modprobe amdgpu")
-                .run("sudo dmesg | grep -i amdgpu | tail -n 30"),
-        ),
-        Some((pci, Some("amdgpu"))) => (
-            format!("{KFD} is missing: amdgpu drives the GPU at {pci}, but its compute part did not start"),
-            Fix::read_kernel_log("See why the compute driver (kfd) did not start."),
-        ),
-        Some((pci, Some(other))) => (
-            format!("{KFD} is missing: the AMD GPU at {pci} belongs to {other}, not amdgpu"),
-            Fix::new("Give the GPU to amdgpu, unless it is meant for a virtual machine.").run(format!("lspci -nnk -s {}", shell_word(pci))),
-        ),
-    };
+Some(gpu) => (
+format!("{KFD} is missing: amdgpu drives the GPU at {}, but its compute part did not start", gpu.pci),
+Fix::read_kernel_log("See why the compute driver (kfd) did not start."),
+),
+};
     Finding::new(KFD_ID, Status::Fail, summary)
         .with("path", KFD)
-        .with("pci_gpus", &facts.pci_gpus)
+        .with("pci_gpus", &host.pci_gpus)
         .fixed_by(fix)
 }
 
