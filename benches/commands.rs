@@ -41,14 +41,14 @@ fn stream(chunk: &str) -> Option<String> {
         .stdout(Stdio::null())
         .spawn()
         .expect("the binary runs");
-    let mut pipe = child.stdin.take()?;
+    let mut pipe = child.stdin.take().expect("it is piped");
     (0..LOG_BYTES.div_ceil(chunk.len())).for_each(|_| {
         pipe.write_all(chunk.as_bytes())
             .expect("it reads everything")
     });
     let status = fs::read_to_string(format!("/proc/{}/status", child.id())).ok();
     drop(pipe);
-    assert_eq!(child.wait().ok()?.code(), Some(1));
+    assert_eq!(child.wait().expect("it ends").code(), Some(1));
     Some(
         status?
             .lines()

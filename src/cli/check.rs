@@ -70,6 +70,8 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
         .filter(|path| python::is_environment(path))
     {
         report = add_scan(report, environment, &facts, &options.device)?;
+    } else {
+        report.findings.extend(rules::host::software(&facts.host));
     }
     Ok(report.with_machine(facts).concluded())
 }

@@ -9,6 +9,7 @@ use super::protocol::Request;
 use super::supervisor::{Changes, Launcher, Worker};
 use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
 use crate::host::nodes::Access;
+use crate::host::rocm::RocmCopy;
 use crate::host::{Host, Root, search, variables};
 
 pub(super) fn host(launcher: &Launcher, root: &Root) -> Result<Host> {
@@ -56,6 +57,11 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
 
     progress::show("starting the runtime");
     facts.survey = survey(launcher, &Changes::default())?;
+    if let Some(libraries) = &facts.survey.libraries {
+        facts
+            .host
+            .put_first(loaded_copy(libraries, facts.sibling_hsa.as_deref()));
+    }
     let could_differ = facts.survey.libraries.is_some()
         && !facts.survey.hung()
         && (facts.host.kfd == Access::Opened || facts.host.system.is_wsl);
@@ -67,6 +73,22 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
         facts.without_overrides = Some(survey(launcher, &Changes::without(&facts.overrides))?);
     }
     Ok(facts)
+}
+
+/// It is HSA that talks to the kernel, so where HIP is bound to another ROCm's, that ROCm counts.
+fn loaded_copy(libraries: &Libraries, own_hsa: Option<&Path>) -> RocmCopy {
+    let at = |path: &str| RocmCopy::at(&Root::default(), Path::new(path), &libraries.found_through);
+    if own_hsa.is_some_and(|own| own != Path::new(&libraries.hsa)) {
+        return RocmCopy {
+            hip_version: None,
+            ..at(&libraries.hsa)
+        };
+    }
+    let copy = at(&libraries.hip);
+    RocmCopy {
+        hip_version: libraries.hip_version.or(copy.hip_version),
+        ..copy
+    }
 }
 
 fn open_node(launcher: &Launcher, path: &Path) -> Result<Access> {

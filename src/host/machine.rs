@@ -94,6 +94,12 @@ impl Host {
         })
     }
 
+    /// Puts first the copy that a process really loaded.
+    pub(crate) fn put_first(&mut self, loaded: RocmCopy) {
+        self.rocm.retain(|copy| copy.path != loaded.path);
+        self.rocm.insert(0, loaded);
+    }
+
     /// The GPUs that a runtime can reach, in the order in which `ROCR_VISIBLE_DEVICES` counts them.
     pub(crate) fn reachable_gpus(&self) -> impl Iterator<Item = &DriverGpu> {
         self.driver_gpus

@@ -71,7 +71,7 @@ pub(crate) fn anywhere() -> Result<Location, Error> {
 }
 
 /// Every copy in the places that [`anywhere`] looks, in its order, and how each is found. A prefix
-/// that records its version counts even without the library.
+/// that records its version counts even without the library, and comes last.
 pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
     let in_prefix = |prefix: &Path| {
         let prefix = root.locate(prefix);
@@ -103,7 +103,7 @@ pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
     let in_opt = opt_prefixes(&root.locate("/opt"))
         .into_iter()
         .filter_map(|prefix| in_prefix(&prefix));
-    (named("ROCM_PATH").into_iter())
+    let mut found: Vec<(PathBuf, &str)> = (named("ROCM_PATH").into_iter())
         .chain(on_path.map(|path| (path, LOADER_PATH)))
         .chain(in_opt.map(|path| (path, "/opt/rocm*")))
         .chain(
@@ -111,7 +111,9 @@ pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
                 .into_iter()
                 .filter_map(named),
         )
-        .collect()
+        .collect();
+    found.sort_by_key(|(path, _)| path.is_dir());
+    found
 }
 
 /// The loader takes an empty entry for the current folder. We load nothing from there unasked.

@@ -1,7 +1,8 @@
 //! Reading and writing a snapshot's file.
 
-use std::fs::{self, File};
+use std::fs::{self, File, Permissions};
 use std::io::{self, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::Value;
@@ -55,7 +56,13 @@ pub(crate) fn write(path: &Path, contents: &str) -> io::Result<()> {
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."));
-    let mut file = tempfile::NamedTempFile::with_prefix_in(".haloprobe-", folder)?;
+    let mode = path
+        .metadata()
+        .map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    let mut file = tempfile::Builder::new()
+        .prefix(".haloprobe-")
+        .permissions(mode)
+        .tempfile_in(folder)?;
     file.write_all(contents.as_bytes())?;
     file.as_file().sync_all()?;
     file.persist(&path).map(drop).map_err(|error| error.error)

@@ -481,3 +481,34 @@ fn on_the_virtual_gpu_nodes_are_really_opened_under_a_deadline() {
             .assert_stopped_by("host.kfd", says);
     }
 }
+
+#[test]
+fn the_kernel_is_paired_with_the_runtime_that_was_loaded() {
+    let (rig, folder) = (rig(Rocm::V6_3, "gfx1151", ""), Sysroot::bare());
+    // Nothing but the library itself tells this copy's version.
+    let copy = folder.path("app/libamdhip64.so.6");
+    fs::copy(Rocm::V6_3.libraries().join("libamdhip64.so.6"), &copy).unwrap();
+    let status = |command| {
+        Report::of(haloprobe(&rig, command).arg(&copy)).finding("host.wave-save")["status"].clone()
+    };
+    assert_eq!(
+        [status("host --runtime"), status("info --runtime")],
+        ["skip", "warn"]
+    );
+}
+
+#[test]
+fn check_judges_the_active_environment_too() {
+    let packages = [
+        ("torch-2.9.1+rocm6.4.dist-info/METADATA", ""),
+        ("torch/version.py", "hip = '6.4.43484'"),
+        ("torchvision-0.24.1+cu128.dist-info/METADATA", ""),
+    ];
+    let (rig, venv) = (
+        rig(Rocm::V6_3, "gfx1201", ""),
+        Sysroot::bare().with_all("lib/python3.12/site-packages", packages),
+    );
+    let report = Report::of(haloprobe(&rig, QUICK).env("VIRTUAL_ENV", venv.root()));
+    report.assert_failures(&["python.tracks"]);
+    assert_eq!(report.probes(0), ALL_PASS);
+}

@@ -12,6 +12,7 @@ mod host;
 mod igpu;
 mod library;
 mod memory;
+mod model;
 mod pools;
 mod scan;
 mod snapshot;

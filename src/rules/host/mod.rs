@@ -27,18 +27,24 @@ pub(crate) fn all(host: &Host) -> Vec<Finding> {
         variables::visibility(host),
         copies::judge(host),
     ]);
-    let question = Question::of_machine(host.visible_gpus.clone());
-    findings.extend(
-        host.python
-            .iter()
-            .flat_map(|environment| python::judge(environment, &question)),
-    );
-    findings.extend(
-        host.rocblas_targets
-            .iter()
-            .flat_map(|targets| data::judge_rocblas(targets, &question)),
-    );
+    findings.extend(software(host));
     findings
+}
+
+/// The active Python environment, and the rocBLAS of the ROCm in use. A scan goes further.
+pub(crate) fn software(host: &Host) -> Vec<Finding> {
+    let question = Question::of_machine(host.visible_gpus.clone());
+    let packages = host
+        .python
+        .iter()
+        .flat_map(|environment| python::judge(environment, &question));
+    packages
+        .chain(
+            host.rocblas_targets
+                .iter()
+                .flat_map(|targets| data::judge_rocblas(targets, &question)),
+        )
+        .collect()
 }
 
 /// Without these, no runtime finds a GPU.
