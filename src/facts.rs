@@ -98,6 +98,10 @@ impl Survey {
         self.devices.iter().find(|device| device.pci == pci)
     }
 
+    pub(crate) fn index_of(&self, pci: &str) -> Option<usize> {
+        self.devices.iter().position(|device| device.pci == pci)
+    }
+
     pub(crate) fn agent(&self, pci: &str) -> Option<&Agent> {
         self.gpu_agents()
             .find(|agent| agent.pci.as_deref() == Some(pci))

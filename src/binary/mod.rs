@@ -20,7 +20,7 @@ mod tests;
 pub(crate) mod wheel;
 mod zstd_file;
 
-pub(crate) use self::span::{Source, Span};
+pub(crate) use self::span::{Source, Span, integer};
 use crate::{Error, Target};
 
 /// Code that the runtime resolves as one: a library has one for each translation unit.

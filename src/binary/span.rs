@@ -135,7 +135,8 @@ impl Source for Span<'_> {
     }
 }
 
-pub(super) fn integer(bytes: &[u8]) -> u64 {
+/// Little-endian.
+pub(crate) fn integer(bytes: &[u8]) -> u64 {
     bytes
         .iter()
         .rev()

@@ -60,7 +60,7 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     let probes = probes
         .into_iter()
         .map(|finding| with_driver_target(finding, &facts));
-    let findings = rules::with_faults(&facts, machine.into_iter().chain(probes).collect());
+    let findings = rules::with_faults(&facts.host, machine.into_iter().chain(probes).collect());
     let mut report = Report::new(Command::Check, findings);
     report.seed = Some(seed);
     if let Some(environment) = options
@@ -205,11 +205,7 @@ impl Check<'_> {
             .filter(|finding| finding.failed() && finding.id != coverage::ID)
         {
             let pci = failure.device.map(|index| &survey.devices[index].pci);
-            let device = facts
-                .survey
-                .devices
-                .iter()
-                .position(|device| Some(&device.pci) == pci);
+            let device = pci.and_then(|pci| facts.survey.index_of(pci));
             if !probes
                 .iter()
                 .any(|known| known.failed() && known.id == failure.id && known.device == device)
@@ -233,12 +229,7 @@ impl Check<'_> {
                 .reachable_gpus()
                 .filter(|gpu| facts.absence(gpu) != Some(Absence::Masked))
         };
-        let has_failed = |pci: &str| match facts
-            .survey
-            .devices
-            .iter()
-            .position(|device| device.pci == pci)
-        {
+        let has_failed = |pci: &str| match facts.survey.index_of(pci) {
             Some(index) => probes
                 .iter()
                 .any(|finding| finding.device == Some(index) && finding.failed()),
@@ -270,11 +261,7 @@ impl Check<'_> {
             let finding = coverage::breaks_card(facts, igpu);
             probes.retain(|note| !(note.id == coverage::ID && note.device == finding.device));
             // The card's own failures stand, but this is their fix.
-            let card_index = facts
-                .survey
-                .devices
-                .iter()
-                .position(|device| device.pci == card.pci);
+            let card_index = facts.survey.index_of(&card.pci);
             probes
                 .iter_mut()
                 .filter(|probe| probe.device == card_index)

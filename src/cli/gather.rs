@@ -9,7 +9,7 @@ use super::protocol::Request;
 use super::supervisor::{Changes, Launcher, Worker};
 use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
 use crate::host::nodes::Access;
-use crate::host::rocm::RocmCopy;
+use crate::host::rocm::{self, RocmCopy};
 use crate::host::{Host, Root, search, variables};
 
 pub(super) fn host(launcher: &Launcher, root: &Root) -> Result<Host> {
@@ -58,13 +58,14 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     progress::show("starting the runtime");
     facts.survey = survey(launcher, &Changes::default())?;
     if let Some(libraries) = &facts.survey.libraries {
-        facts
-            .host
-            .put_first(loaded_copy(libraries, facts.sibling_hsa.as_deref()));
+        rocm::put_first(
+            &mut facts.host.rocm,
+            loaded_copy(libraries, facts.sibling_hsa.as_deref()),
+        );
     }
     let could_differ = facts.survey.libraries.is_some()
         && !facts.survey.hung()
-        && (facts.host.kfd == Access::Opened || facts.host.system.is_wsl);
+        && (facts.host.kfd.is_open() || facts.host.system.is_wsl);
     let some_are_missing = facts.survey.devices.len() < facts.host.reachable_gpus().count().max(1);
     if could_differ && !facts.masks.is_empty() && some_are_missing {
         facts.without_masks = Some(survey(launcher, &Changes::without(&facts.masks))?);

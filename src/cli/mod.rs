@@ -71,7 +71,7 @@ fn run(json: bool, task: Task) -> Result<bool> {
             let facts = gather::facts(&Launcher::new(&options)?)?;
             Report::new(
                 Command::Info,
-                rules::with_faults(&facts, rules::machine(&facts)),
+                rules::with_faults(&facts.host, rules::machine(&facts)),
             )
             .with_machine(facts)
             .concluded()

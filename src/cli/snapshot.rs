@@ -61,18 +61,18 @@ fn judge_again(mut report: Report) -> Report {
     let findings = match report.command {
         Command::Host => rules::host::all(host),
         _ => {
-            let results: Vec<_> = report
+            let results = report
                 .findings
                 .iter()
                 .filter(|finding| !rules::host::owns(&finding.id))
-                .cloned()
-                .collect();
-            [
-                rules::host::access(host),
-                rules::host::faults(host, &results),
-                results,
-            ]
-            .concat()
+                .cloned();
+            rules::with_faults(
+                host,
+                rules::host::access(host)
+                    .into_iter()
+                    .chain(results)
+                    .collect(),
+            )
         }
     };
     report.findings = findings;

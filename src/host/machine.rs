@@ -59,8 +59,7 @@ impl Host {
         let mut open = |path: &str| Ok(open(&root.locate(path))?.named_by(root));
         let mut copies = rocm::copies(root);
         if let Some(chosen) = runtime.map(|path| RocmCopy::at(root, path, "--runtime")) {
-            copies.retain(|copy| copy.path != chosen.path);
-            copies.insert(0, chosen);
+            rocm::put_first(&mut copies, chosen);
         }
         let active = ["VIRTUAL_ENV", "CONDA_PREFIX"]
             .into_iter()
@@ -89,22 +88,16 @@ impl Host {
             rocm: copies,
             variables: variables::known(),
             python: prefix
-                .and_then(|prefix| python::site_packages(&prefix))
+                .and_then(|prefix| python::site_packages(&prefix).next())
                 .map(|folder| python::read(&folder)),
         })
-    }
-
-    /// Puts first the copy that a process really loaded.
-    pub(crate) fn put_first(&mut self, loaded: RocmCopy) {
-        self.rocm.retain(|copy| copy.path != loaded.path);
-        self.rocm.insert(0, loaded);
     }
 
     /// The GPUs that a runtime can reach, in the order in which `ROCR_VISIBLE_DEVICES` counts them.
     pub(crate) fn reachable_gpus(&self) -> impl Iterator<Item = &DriverGpu> {
         self.driver_gpus
             .iter()
-            .filter(|(_, access)| *access == Access::Opened)
+            .filter(|(_, access)| access.is_open())
             .map(|(gpu, _)| gpu)
     }
 

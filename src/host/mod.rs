@@ -25,17 +25,27 @@ pub(crate) use self::root::Root;
 /// The list of PCI names is the longest.
 const LONGEST_TEXT: u64 = 8 << 20;
 
+/// At most `limit` bytes, and only of a regular file: opening a FIFO would block.
+fn read_start(path: &Path, limit: u64) -> Option<Vec<u8>> {
+    let file = File::open(Some(path).filter(|path| path.is_file())?).ok()?;
+    let mut bytes = Vec::new();
+    file.take(limit).read_to_end(&mut bytes).ok()?;
+    Some(bytes)
+}
+
 /// A small text file, less the whitespace and NUL bytes that sysfs pads with.
 fn read_text(path: impl AsRef<Path>) -> Option<String> {
-    // Opening a FIFO would block.
-    let file = File::open(Some(path.as_ref()).filter(|path| path.is_file())?).ok()?;
-    let mut bytes = Vec::new();
-    file.take(LONGEST_TEXT).read_to_end(&mut bytes).ok()?;
+    let bytes = read_start(path.as_ref(), LONGEST_TEXT)?;
     Some(
         String::from_utf8_lossy(&bytes)
             .trim_matches(|letter: char| letter == '\0' || letter.is_whitespace())
             .to_owned(),
     )
+}
+
+/// With links resolved, or as it is if it does not exist.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// What a folder holds, by name. An unreadable folder holds nothing.

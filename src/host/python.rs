@@ -1,13 +1,11 @@
 //! What is installed in a Python environment, read from its files. Python is never run.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{entries, file_name};
+use super::{entries, file_name, read_start, real_path};
 use crate::text::lossless;
 
 /// The fields that matter are at the top of their files.
@@ -64,14 +62,14 @@ fn program_as_text<S: serde::Serializer>(
     program.as_ref().map(lossless).serialize(serializer)
 }
 
-pub(crate) fn site_packages(prefix: &Path) -> Option<PathBuf> {
-    let pythons = ["lib", "lib64"]
+/// One for each Python in the prefix.
+pub(crate) fn site_packages(prefix: &Path) -> impl Iterator<Item = PathBuf> {
+    (["lib", "lib64"]
         .into_iter()
-        .flat_map(|folder| entries(prefix.join(folder)));
-    pythons
-        .filter(|folder| file_name(folder).starts_with("python"))
-        .map(|folder| folder.join("site-packages"))
-        .find(|folder| folder.is_dir())
+        .flat_map(|folder| entries(prefix.join(folder))))
+    .filter(|folder| file_name(folder).starts_with("python"))
+    .map(|folder| folder.join("site-packages"))
+    .filter(|folder| folder.is_dir())
 }
 
 /// From the folders' names alone, which is quick however many there are.
@@ -83,9 +81,7 @@ pub(crate) fn installed(site_packages: &Path) -> BTreeMap<String, String> {
 }
 
 pub(crate) fn read(site_packages: &Path) -> Environment {
-    let real = site_packages
-        .canonicalize()
-        .unwrap_or_else(|_| site_packages.to_owned());
+    let real = real_path(site_packages);
     let version_folder = real
         .parent()
         .map(file_name)
@@ -151,12 +147,9 @@ fn package(folder: &Path) -> Option<Package> {
     })
 }
 
-/// Empty if it is not a readable, regular file: a FIFO would block.
+/// Empty if it cannot be read.
 fn text(path: &Path) -> String {
-    let mut bytes = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(LONGEST_READ).read_to_end(&mut bytes));
-    }
+    let bytes = read_start(path, LONGEST_READ).unwrap_or_default();
     String::from_utf8_lossy(&bytes)
         .trim_start_matches('\u{feff}')
         .to_owned()

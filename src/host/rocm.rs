@@ -92,3 +92,9 @@ pub(crate) fn copies(root: &Root) -> Vec<RocmCopy> {
     }
     copies
 }
+
+/// Makes `chosen` the one in use.
+pub(crate) fn put_first(copies: &mut Vec<RocmCopy>, chosen: RocmCopy) {
+    copies.retain(|copy| copy.path != chosen.path);
+    copies.insert(0, chosen);
+}

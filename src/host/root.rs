@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use super::{entries, read_text};
+use super::{entries, read_text, real_path};
 
 /// The kernel's own limit.
 const MOST_LINKS: usize = 40;
@@ -15,7 +15,7 @@ pub(crate) struct Root(Option<PathBuf>);
 
 impl Root {
     pub(crate) fn new(folder: Option<&Path>) -> Self {
-        Self(folder.map(|folder| folder.canonicalize().unwrap_or_else(|_| folder.to_owned())))
+        Self(folder.map(real_path))
     }
 
     pub(crate) fn is_this_machine(&self) -> bool {

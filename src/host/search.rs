@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashSet, VecDeque};
+use std::env;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
-use super::{Root, entries, file_name};
+use super::{Root, entries, file_name, python, read_start};
 use crate::{Error, Version};
 
 pub(crate) const HIP: &str = "libamdhip64";
@@ -185,13 +185,7 @@ impl Search {
         let own = ["", "lib", "lib64", "hip/lib"]
             .into_iter()
             .find_map(|folder| library_in(&prefix.join(folder), HIP));
-        own.or_else(|| {
-            let pythons = ["lib", "lib64"]
-                .into_iter()
-                .flat_map(|folder| entries(prefix.join(folder)));
-            let mut pythons = pythons.filter(|folder| file_name(folder).starts_with("python"));
-            pythons.find_map(|python| in_wheels(&python.join("site-packages")))
-        })
+        own.or_else(|| python::site_packages(prefix).find_map(|folder| in_wheels(&folder)))
     }
 
     fn loader_path(&mut self) -> Option<PathBuf> {
@@ -219,11 +213,7 @@ impl Search {
 
 /// Every version of the loader's cache ends in a table of NUL-terminated paths, which is all we need.
 pub(crate) fn cached_libraries(cache: &Path) -> Vec<PathBuf> {
-    let bytes = cache
-        .is_file()
-        .then(|| fs::read(cache).ok())
-        .flatten()
-        .unwrap_or_default();
+    let bytes = read_start(cache, u64::MAX).unwrap_or_default();
     let paths = bytes
         .split(|&byte| byte == 0)
         .filter(|text| text.starts_with(b"/"));
@@ -315,6 +305,7 @@ fn numbers_in(text: &str) -> Vec<u64> {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
     use std::os::unix::fs::symlink;
 
     use tempfile::TempDir;

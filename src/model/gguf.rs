@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use crate::Error;
 use crate::host::file_name;
+use crate::{Error, binary};
 
 /// Real headers are under 20 MiB, nearly all of it the tokenizer's.
 const LONGEST_HEADER: u64 = 256 << 20;
@@ -218,11 +218,7 @@ impl Reader {
     }
 
     fn integer(&mut self, width: u64) -> Result<u64, String> {
-        Ok(self
-            .bytes(width)?
-            .iter()
-            .rev()
-            .fold(0, |value, &byte| value << 8 | u64::from(byte)))
+        Ok(binary::integer(&self.bytes(width)?))
     }
 
     /// Of a long text, such as a chat template, only the start.

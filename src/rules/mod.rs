@@ -15,6 +15,7 @@ pub(crate) mod scan;
 mod visibility;
 
 use crate::facts::Facts;
+use crate::host::Host;
 use crate::host::variables::{HSA_MASK, Variable};
 use crate::{Finding, Fix, Status};
 
@@ -32,12 +33,12 @@ pub(crate) fn machine(facts: &Facts) -> Vec<Finding> {
 }
 
 /// Adds the known faults of the host. They stop nothing, and what `findings` show can prove them.
-pub(crate) fn with_faults(facts: &Facts, mut findings: Vec<Finding>) -> Vec<Finding> {
+pub(crate) fn with_faults(host: &Host, mut findings: Vec<Finding>) -> Vec<Finding> {
     let after_access = findings
         .iter()
         .take_while(|finding| host::owns(&finding.id))
         .count();
-    let faults = host::faults(&facts.host, &findings);
+    let faults = host::faults(host, &findings);
     findings.splice(after_access..after_access, faults);
     findings
 }
@@ -77,7 +78,7 @@ fn show_only(summary: impl Into<String>, mask: &str, masks_now: &[Variable]) -> 
     }
 }
 
-fn values(variables: &[Variable]) -> serde_json::Value {
+pub(crate) fn values(variables: &[Variable]) -> serde_json::Value {
     variables
         .iter()
         .map(|variable| (variable.name.clone(), variable.value.to_string_lossy()))

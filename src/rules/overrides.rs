@@ -2,7 +2,6 @@
 
 use super::{unset, values};
 use crate::facts::{Absence, Facts, Survey};
-use crate::host::nodes::Access;
 use crate::host::topology::DriverGpu;
 use crate::host::variables::{OVERRIDE, Variable, override_for, override_target};
 use crate::report::proves;
@@ -87,7 +86,7 @@ fn applied(facts: &Facts) -> impl Iterator<Item = (&DriverGpu, &Variable)> {
                 .host
                 .driver_gpus
                 .iter()
-                .filter(|(other, access)| other.node < gpu.node && *access != Access::Opened);
+                .filter(|(other, access)| other.node < gpu.node && !access.is_open());
             Some((
                 gpu,
                 override_for(&facts.overrides, gpu.node - skipped.count() as u64)?,

@@ -14,6 +14,7 @@ use crate::Error;
 use crate::binary::Span;
 use crate::binary::elf::{Elf, Links};
 use crate::host::maps;
+use crate::host::real_path;
 use crate::host::search::{self, Location};
 
 /// The library stays mapped after its last handle is gone.
@@ -31,10 +32,6 @@ pub(super) fn hip_and_hsa(location: &Location) -> Result<(Hip, Hsa), Error> {
             searched: vec![location.hip.clone(), location.folder().to_owned()],
         })?;
     Ok((hip, Hsa::new(open(&path, location)?, real_path(&path))?))
-}
-
-pub(super) fn real_path(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 /// Loads a library of the runtime at `location`.

@@ -19,6 +19,7 @@ pub use self::agent::{Agent, AgentKind, Cache, MemoryPool};
 pub use self::device::{Device, DeviceInfo};
 pub use self::hip::Module;
 pub(crate) use self::hip::{Argument, Buffer, Event, Gpu};
+use crate::host::real_path;
 use crate::host::search::{self, Location};
 use crate::{Error, Version};
 
@@ -59,9 +60,7 @@ impl Runtime {
         let mut slot = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         let location = locate(slot.map(|loaded| &loaded.location))?;
         match *slot {
-            Some(loaded) if loaded.hip.path == loader::real_path(&location.hip) => {
-                Ok(Self { loaded })
-            }
+            Some(loaded) if loaded.hip.path == real_path(&location.hip) => Ok(Self { loaded }),
             Some(loaded) => Err(Error::LibraryUnusable {
                 path: location.hip,
                 reason: format!(

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::report::Report;
+use crate::rules;
 
 /// These follow the load of the moment, or the way that haloprobe was called.
 const RESTLESS: [&str; 5] = [
@@ -98,19 +99,7 @@ fn facts(report: &Report) -> Facts {
         &mut facts,
     );
     flatten("rocblas_targets", json!(host.rocblas_targets), &mut facts);
-    flatten(
-        "variable",
-        host.variables
-            .iter()
-            .map(|variable| {
-                (
-                    variable.name.clone(),
-                    json!(variable.value.to_string_lossy()),
-                )
-            })
-            .collect(),
-        &mut facts,
-    );
+    flatten("variable", rules::values(&host.variables), &mut facts);
     if let Some(python) = &host.python {
         flatten(
             "python",

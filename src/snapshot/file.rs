@@ -8,6 +8,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::Error;
+use crate::host::real_path;
 use crate::report::{Report, SCHEMA};
 
 /// A snapshot of a venv with thousands of GPU files is a few MiB.
@@ -48,7 +49,7 @@ pub(crate) fn read(path: &Path) -> Result<Report, Error> {
 /// The file has either its old contents or all of the new, whatever happens meanwhile.
 pub(crate) fn write(path: &Path, contents: &str) -> io::Result<()> {
     // Renaming would replace a link or a device, where writing goes through it.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let path = real_path(path);
     if path.exists() && !path.is_file() {
         return fs::write(path, contents);
     }

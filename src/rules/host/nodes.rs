@@ -33,7 +33,7 @@ pub(super) fn render_nodes(host: &Host, earlier: &[Finding]) -> Finding {
     let broken = host
         .driver_gpus
         .iter()
-        .find(|(_, access)| *access != Access::Opened && !withheld(access));
+        .find(|(_, access)| !access.is_open() && !withheld(access));
 
     let after_kfd = |what: &str| follows_from(earlier, RENDER_ID, what);
     match broken {

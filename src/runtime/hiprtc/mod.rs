@@ -10,6 +10,7 @@ use std::ptr;
 
 use super::{call, call_error, loader, symbol, text_in};
 use crate::Error;
+use crate::host::real_path;
 use crate::host::search::Location;
 
 const LIBRARY: &str = "libhiprtc";
@@ -48,7 +49,7 @@ impl Hiprtc {
         }
         Ok(Self {
             api,
-            path: loader::real_path(&path),
+            path: real_path(&path),
         })
     }
 
