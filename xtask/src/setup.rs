@@ -89,8 +89,32 @@ const LLAMA_CPP: &[Pin] = &[Pin(
     "4d5b097a4996dc407c01f4ff3351a88e0763b392f8547f2b7fa16a18b049be2c",
 )];
 
+/// A Vulkan driver that runs on the CPU, and the layer that checks our calls.
+const VULKAN: &[Pin] = &[
+    Pin(
+        "mesa-lavapipe=26.2.3=h1d927ee_0",
+        "b33364c47fb374dd6ddd8aa01ad811bd5b658a6427cefd2a14a5e11474390e18",
+    ),
+    Pin(
+        "libvulkan-loader=1.4.357.0=h0e34353_2",
+        "a70c25b66321ee77f9892b205e3247263c400803f543dc8aca53d569a59c5a77",
+    ),
+    Pin(
+        "vulkan-validation-layers=1.4.341.0=h95c1ebc_0",
+        "cba0a22b89fb23c307bb5c742fe15934cfcc82f8bd10a35731e77185b716adf7",
+    ),
+];
+
+/// A change here means rebuilding the shaders.
+const GLSLANG: &[Pin] = &[Pin(
+    "glslang=16.6.0=h980caa0_0",
+    "390b9e94b29b53366673e5460b433c9daa34788f5cdabf8b30bf40cf086c60dd",
+)];
+
 pub fn for_tests(all: bool) -> Result<()> {
     clang()?;
+    glslang()?;
+    vulkan()?;
     let runtimes: &[Rocm] = if all {
         &[Rocm::V7_14, Rocm::V5_2]
     } else {
@@ -137,6 +161,16 @@ pub fn corpus() -> Result<()> {
 pub fn clang() -> Result<()> {
     let prefix = tools::clang_prefix();
     fetch::once(&prefix, CLANG, || fetch::conda(&prefix, CLANG))
+}
+
+pub fn glslang() -> Result<()> {
+    let prefix = tools::glslang_prefix();
+    fetch::once(&prefix, GLSLANG, || fetch::conda(&prefix, GLSLANG))
+}
+
+pub fn vulkan() -> Result<()> {
+    let prefix = tools::vulkan_prefix();
+    fetch::once(&prefix, VULKAN, || fetch::conda(&prefix, VULKAN))
 }
 
 /// This runtime, and always 6.3, whose environment has the interpreter's disassembler.

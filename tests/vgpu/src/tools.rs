@@ -81,6 +81,16 @@ pub fn clang_prefix() -> PathBuf {
     folder().join("clang")
 }
 
+/// The prefix with the shader compiler.
+pub fn glslang_prefix() -> PathBuf {
+    folder().join("glslang")
+}
+
+/// The prefix with the Vulkan loader, lavapipe and the validation layer.
+pub fn vulkan_prefix() -> PathBuf {
+    folder().join("vulkan")
+}
+
 /// The prefix with llama.cpp, which memory estimates are compared with.
 pub fn llama_prefix() -> PathBuf {
     folder().join("llama.cpp")
