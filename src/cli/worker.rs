@@ -14,8 +14,8 @@ use crate::facts::Failure;
 use crate::host::nodes;
 use crate::{Device, Finding, Runtime};
 
-/// Answers requests until the supervisor hangs up. Without `library`, it finds its own runtime.
-pub(super) fn serve(parent: i32, library: Option<&Path>) -> Result<()> {
+/// What every child does first. Both settings last through an exec.
+pub(super) fn bind_to(parent: i32) -> Result<()> {
     // However the supervisor ends, this process ends with it.
     process::set_parent_process_death_signal(Some(Signal::KILL))?;
     ensure!(
@@ -30,7 +30,12 @@ pub(super) fn serve(parent: i32, library: Option<&Path>) -> Result<()> {
             maximum: Some(0),
         },
     )?;
+    Ok(())
+}
 
+/// Answers requests until the supervisor hangs up. Without `library`, it finds its own runtime.
+pub(super) fn serve(parent: i32, library: Option<&Path>) -> Result<()> {
+    bind_to(parent)?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     for line in BufReader::new(&socket).lines() {
         let reply = answer(serde_json::from_str(&line?)?, library);

@@ -40,7 +40,7 @@ pub(super) enum Value {
 pub(crate) struct Model {
     pub(crate) path: PathBuf,
     pub(super) metadata: HashMap<String, Value>,
-    pub(super) weight_bytes: u64,
+    pub(crate) weight_bytes: u64,
     /// The table of token embeddings, which llama.cpp keeps on the host.
     pub(super) embedding_bytes: u64,
     /// The parts whose tensors run past their end, and by how many bytes.

@@ -112,7 +112,7 @@ pub(crate) fn disguise(gpus: &[VisibleGpu], set: &[Variable]) -> Option<Finding>
     Some(Finding::new(overrides::ID, status, summary).fixed_by(unset(set)))
 }
 
-pub(super) fn visibility(host: &Host) -> Finding {
+pub(crate) fn visibility(host: &Host) -> Finding {
     let hidden = host.reachable_gpus().filter(|gpu| {
         gpu.target.is_some()
             && host

@@ -10,8 +10,6 @@ use crate::Error;
 use crate::host::{Root, meminfo};
 use crate::runtime::call;
 
-/// On unified memory the host keeps this much, and a sixteenth of what is available.
-const HOST_RESERVE: u64 = 1 << 30;
 /// What is risked on unified memory when /proc/meminfo cannot be read.
 const BLIND_LIMIT: u64 = 256 << 20;
 
@@ -57,7 +55,7 @@ impl Gpu {
         // HIP's figure ignores what the host is using, and taking that would wake the OOM killer.
         let (bytes, limited_by) = match meminfo::bytes(&Root::default(), "MemAvailable") {
             Some(available) => (
-                available.saturating_sub(HOST_RESERVE + available / 16),
+                meminfo::spare(available),
                 "the host's free RAM, less a reserve,",
             ),
             None => (BLIND_LIMIT, "not knowing the host's free RAM"),
