@@ -55,6 +55,8 @@ mod report;
 mod rules;
 #[cfg(feature = "cli")]
 mod snapshot;
+#[cfg(feature = "cli")]
+mod workload;
 
 pub use error::Error;
 pub use finding::{Finding, Fix, Status};

@@ -13,6 +13,7 @@ use crate::rules::catalogue;
 use crate::scan::question::HipSource;
 use crate::scan::{Coverage, Inventory, Judged, Question, Weight};
 use crate::snapshot::diff::Change;
+use crate::workload::Workload;
 use crate::{Agent, DeviceInfo, Finding, Probe, Status, Target, Version};
 
 pub(crate) const SCHEMA: u32 = 1;
@@ -40,6 +41,7 @@ pub(crate) enum Command {
     Memory,
     Explain,
     Diff,
+    Workload,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -63,6 +65,7 @@ pub(crate) struct Report {
     pub(crate) files: Vec<FileReport>,
     pub(crate) host: Option<Host>,
     pub(crate) memory: Option<MemoryReport>,
+    pub(crate) workload: Option<Workload>,
     pub(crate) changes: Option<Vec<Change>>,
     /// Of a snapshot, in seconds since 1970.
     pub(crate) taken_at: Option<u64>,
@@ -165,6 +168,7 @@ impl Report {
             files: Vec::new(),
             host: None,
             memory: None,
+            workload: None,
             changes: None,
             taken_at: None,
         }
@@ -239,7 +243,7 @@ impl Report {
     pub(crate) fn is_success(&self) -> bool {
         match self.verdict {
             Verdict::Pass | Verdict::Warn => true,
-            Verdict::Inconclusive => self.command != Command::Check,
+            Verdict::Inconclusive => !matches!(self.command, Command::Check | Command::Workload),
             Verdict::Fail => false,
         }
     }
@@ -264,6 +268,10 @@ impl Report {
         let is_unsettled = match self.command {
             Command::Check => self.proved().is_empty(),
             Command::Info | Command::Host | Command::Diff => false,
+            Command::Workload => self
+                .workload
+                .as_ref()
+                .is_none_or(|workload| !workload.is_proved(&self.findings)),
             Command::Explain => self.findings.is_empty(),
             Command::Memory => self
                 .memory

@@ -40,6 +40,9 @@ pub(super) enum Task {
     Host(HostOptions),
     /// Show how much memory a GPU can use, what limits it, and how to raise that
     Memory(MemoryOptions),
+    /// Prove an installed PyTorch or llama.cpp
+    #[command(subcommand)]
+    Workload(super::workload::Options),
     /// Name the cause of the errors in a log, a traceback or dmesg
     Explain {
         /// [default: standard input]

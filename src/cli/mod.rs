@@ -16,6 +16,7 @@ mod scan;
 mod snapshot;
 mod supervisor;
 mod worker;
+mod workload;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -64,6 +65,7 @@ fn run(json: bool, task: Task) -> Result<bool> {
         Task::Scan(options) => scan::run(&options)?,
         Task::Host(options) => host::run(&options)?,
         Task::Memory(options) => host::memory(&options)?,
+        Task::Workload(options) => workload::run(&options)?,
         Task::Explain { file } => explain::run(file.as_deref())?,
         Task::Snapshot(options) => snapshot::run(options)?,
         Task::Diff { a, b } => snapshot::compare(&a, &b)?,

@@ -1,9 +1,10 @@
 //! Starts workers, holds each request to a deadline, and never waits on one for good.
 
 use std::io::{self, PipeReader, Read, Write};
+use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::PathBuf;
 use std::process::{self, Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -12,22 +13,25 @@ use std::{env, fs, thread};
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::Signal;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::args::RuntimeOptions;
-use super::protocol::Request;
 use crate::Error;
 use crate::facts::Failure;
 use crate::host::search::{self, Location};
 use crate::host::variables::{HIP_MASKS, HSA_MASK, Variable};
+use crate::workload::{Job, Ran};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long a worker gets to disappear. One that sleeps in the driver never does, and is left behind.
-const GRACE: Duration = Duration::from_secs(1);
+pub(super) const GRACE: Duration = Duration::from_secs(1);
 /// The deadline is counted in slices, so that time spent suspended (Ctrl-Z) is not taken for a hang.
 const SLICE: Duration = Duration::from_millis(250);
 /// The end of a runtime's output is what explains its death.
 const KEPT_OUTPUT: usize = 16 << 10;
+/// llama.cpp names its devices first, and then logs some lines for each tensor.
+const KEPT_JOB_OUTPUT: usize = 8 << 20;
 
 /// How a worker's environment differs from ours.
 #[derive(Clone, Default)]
@@ -93,7 +97,6 @@ impl Launcher {
     }
 
     fn spawn(&self, changes: &Changes) -> io::Result<Worker> {
-        let ((socket, theirs), (pipe, writer)) = (UnixStream::pair()?, io::pipe()?);
         let mut command = Command::new(env::current_exe()?);
         command.arg("__worker").arg(process::id().to_string());
         command.args(
@@ -106,6 +109,41 @@ impl Launcher {
             command.env_remove(name);
         }
         command.envs(changes.mask.iter().map(|mask| (HSA_MASK, mask)));
+        Worker::spawn(command, self.timeout(Duration::ZERO), KEPT_OUTPUT)
+    }
+}
+
+/// Runs a program of the user's to its end or its deadline, under a [keeper](super::workload).
+pub(super) fn run_job(job: &Job, timeout: Duration) -> Result<Ran> {
+    let spawn = || {
+        let mut command = Command::new(env::current_exe()?);
+        // In a group of its own, the keeper outlives a Ctrl-C for long enough to clean up.
+        command.args(["workload", "__keep"]).process_group(0);
+        Worker::spawn(command, timeout, KEPT_JOB_OUTPUT)
+    };
+    let mut keeper = spawn().context("cannot start a child process")?;
+    let ended = keeper.ask(job);
+    let output = keeper.take_output();
+    // Hanging up tells it to clean up, which can itself take one grace.
+    let _ = keeper.socket.shutdown(Shutdown::Both);
+    keeper.wait(3 * GRACE);
+    Ok(Ran { ended, output })
+}
+
+/// A child process, which is killed when this is dropped.
+pub(super) struct Worker {
+    child: Child,
+    socket: UnixStream,
+    /// Its stdout and stderr, until they close.
+    pipe: Option<PipeReader>,
+    output: Vec<u8>,
+    kept_output: usize,
+    timeout: Duration,
+}
+
+impl Worker {
+    fn spawn(mut command: Command, timeout: Duration, kept_output: usize) -> io::Result<Self> {
+        let ((socket, theirs), (pipe, writer)) = (UnixStream::pair()?, io::pipe()?);
         // Without this HIP keeps its reasons to itself.
         command.env(
             "AMD_LOG_LEVEL",
@@ -121,35 +159,27 @@ impl Launcher {
             .stdout(writer.try_clone()?)
             .stderr(writer)
             .spawn()?;
-        Ok(Worker {
+        Ok(Self {
             child,
             socket,
             pipe: Some(pipe),
             output: Vec::new(),
-            timeout: self.timeout(Duration::ZERO),
+            kept_output,
+            timeout,
         })
     }
-}
 
-/// A child process, which is killed when this is dropped.
-pub(super) struct Worker {
-    child: Child,
-    socket: UnixStream,
-    /// Its stdout and stderr, until they close.
-    pipe: Option<PipeReader>,
-    output: Vec<u8>,
-    timeout: Duration,
-}
-
-impl Worker {
-    pub(super) fn ask<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Failure> {
+    pub(super) fn ask<T: DeserializeOwned>(
+        &mut self,
+        request: &impl Serialize,
+    ) -> Result<T, Failure> {
         self.ask_within(request, self.timeout)
     }
 
     /// After a crash or a hang the worker is of no further use.
     pub(super) fn ask_within<T: DeserializeOwned>(
         &mut self,
-        request: &Request,
+        request: &impl Serialize,
         timeout: Duration,
     ) -> Result<T, Failure> {
         // If it has died, reading will tell.
@@ -164,7 +194,7 @@ impl Worker {
             let began = Instant::now();
             if self.wait_for_reply(left.min(SLICE)) && !read_some(&mut self.socket, &mut reply) {
                 return Err(Failure::Crash(
-                    self.wait()
+                    self.wait(GRACE)
                         .map_or("it stopped answering".to_owned(), describe),
                 ));
             }
@@ -198,16 +228,16 @@ impl Worker {
         if ready.get(1) == Some(&true) {
             self.pipe.take_if(|pipe| !read_some(pipe, &mut self.output));
             self.output
-                .drain(..self.output.len().saturating_sub(KEPT_OUTPUT));
+                .drain(..self.output.len().saturating_sub(self.kept_output));
         }
         ready[0]
     }
 
-    fn wait(&mut self) -> Option<ExitStatus> {
+    fn wait(&mut self, patience: Duration) -> Option<ExitStatus> {
         let began = Instant::now();
         loop {
             match self.child.try_wait() {
-                Ok(None) if began.elapsed() < GRACE => thread::sleep(Duration::from_micros(500)),
+                Ok(None) if began.elapsed() < patience => thread::sleep(Duration::from_micros(500)),
                 ended => return ended.ok().flatten(),
             }
         }
@@ -218,7 +248,7 @@ impl Drop for Worker {
     /// Killing it skips the runtime's exit handlers, which can crash or hang too.
     fn drop(&mut self) {
         let _ = self.child.kill();
-        self.wait();
+        self.wait(GRACE);
     }
 }
 
@@ -234,7 +264,7 @@ fn read_some(source: &mut impl Read, into: &mut Vec<u8>) -> bool {
     }
 }
 
-fn describe(status: ExitStatus) -> String {
+pub(super) fn describe(status: ExitStatus) -> String {
     let names = [
         (Signal::SEGV, "SIGSEGV"),
         (Signal::ABORT, "SIGABRT"),

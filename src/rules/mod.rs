@@ -13,6 +13,7 @@ pub(crate) mod overrides;
 mod runtime;
 pub(crate) mod scan;
 mod visibility;
+pub(crate) mod workload;
 
 use crate::facts::Facts;
 use crate::host::Host;

@@ -6,6 +6,7 @@ mod host;
 mod markdown;
 mod matrix;
 mod page;
+mod workload;
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -64,6 +65,7 @@ fn as_text(report: &Report) -> String {
     }
 
     write_facts(&mut page, report);
+    workload::write(&mut page, report);
 
     let of = |device| {
         report
@@ -189,6 +191,7 @@ fn conclusion(report: &Report) -> String {
                 .and_then(|memory| memory.pools.usable_bytes);
             format!("{} is usable.", size(usable.unwrap_or_default()))
         }
+        Command::Workload => workload::conclusion(report),
         Command::Explain => "the log shows no failure.".to_owned(),
         Command::Diff => match report.changes.as_ref().map_or(0, Vec::len) {
             0 => "nothing changed.".to_owned(),

@@ -1,0 +1,105 @@
+//! Findings for a program that hung, crashed, faulted, gave up, or said something unknown.
+
+use crate::facts::Failure;
+use crate::rules::death;
+use crate::workload::{Ran, torch};
+use crate::{Finding, Fix, Status};
+
+/// How PyTorch and ggml pass on a fault that they have survived.
+const FAULTS: [&str; 6] = [
+    "an illegal memory access was encountered",
+    "an illegal instruction was encountered",
+    "unspecified launch failure",
+    "the launch timed out",
+    "ErrorDeviceLost",
+    "VK_ERROR_DEVICE_LOST",
+];
+/// The cause when the trouble is not the program's, but in what it takes to start one.
+pub(super) const NOT_STARTED: &str = "not-started";
+const QUOTED_BYTES: usize = 16 << 10;
+const LONGEST_LINE: usize = 300;
+
+/// The failure, unless it exited with 0 and left the GPU sound. `stage` completes "while …".
+pub(super) fn of(id: &str, stage: &str, ran: &Ran) -> Option<Finding> {
+    let output = tail(&ran.output);
+    let fail = |cause: &str, summary: String| {
+        let finding = Finding::new(id, Status::Fail, summary);
+        quoting(finding.with("cause", cause).with("stage", stage), ran)
+    };
+    let fault_line =
+        |line: &&str| death::gpu_faulted(line) || FAULTS.iter().any(|sign| line.contains(sign));
+    if let Some(line) = ran.output.lines().find(fault_line) {
+        let fix = Fix::read_kernel_log(
+            "The driver's log says more. The kernel, its GPU firmware and ROCm have to suit each other.",
+        );
+        let summary = format!("the GPU faulted while {stage}: {}", brief(line));
+        return Some(fail("gpu-fault", summary).fixed_by(fix));
+    }
+    Some(match &ran.ended {
+        Ok(0) => return None,
+        Ok(status) => {
+            let words = last_words(output).map(|line| format!(": {line}"));
+            let summary = format!(
+                "it exited with status {status} while {stage}{}",
+                words.unwrap_or_default()
+            );
+            fail("error", summary).with("status", status)
+        }
+        Err(Failure::Error { message, .. }) => fail(NOT_STARTED, message.clone()).fixed_by(
+            Fix::new("Check that the temporary folder exists, is writable and has room.")
+                .run("df -h \"${TMPDIR:-/tmp}\""),
+        ),
+        Err(Failure::Crash(how)) => fail("crash", format!("it crashed ({how}) while {stage}"))
+            .with("ended_by", how)
+            .fixed_by(suspect_software()),
+        Err(hang @ Failure::Hang(_)) => death::finding(id, stage, hang, output),
+    })
+}
+
+/// It ended well, and did not say `what`.
+pub(super) fn not_understood(id: &str, what: &str, ran: &Ran) -> Finding {
+    let summary = format!("its output is not in a form that haloprobe knows: it lacks {what}");
+    quoting(
+        Finding::new(id, Status::Fail, summary).with("cause", "unknown-output"),
+        ran,
+    )
+}
+
+pub(super) fn wedged_gpu(finding: &Finding) -> bool {
+    let cause = finding.evidence.get("cause");
+    cause.is_some_and(|cause| cause == "hang" || cause == "gpu-fault")
+}
+
+pub(super) fn suspect_software() -> Fix {
+    Fix::new(
+        "Check the GPU by itself. If that passes, suspect this build, and the ROCm that it brings.",
+    )
+    .run("haloprobe")
+}
+
+pub(super) fn quoting(finding: Finding, ran: &Ran) -> Finding {
+    let lines = tail(&ran.output).lines();
+    let theirs: Vec<&str> = lines
+        .filter(|line| !line.starts_with(torch::MARK))
+        .collect();
+    death::with_output(finding, &theirs.join("\n"))
+}
+
+/// The first line of a message, and not too much of it.
+pub(super) fn brief(message: &str) -> &str {
+    let line = message.trim().lines().next().unwrap_or_default();
+    &line[..line.floor_char_boundary(LONGEST_LINE)]
+}
+
+fn tail(output: &str) -> &str {
+    &output[output.ceil_char_boundary(output.len().saturating_sub(QUOTED_BYTES))..]
+}
+
+/// The line that is most likely to say why it gave up.
+fn last_words(output: &str) -> Option<&str> {
+    let lines = || output.lines().rev().filter(|line| !line.trim().is_empty());
+    // llama.cpp follows the cause with lines that only say that loading failed.
+    let cause = lines().find(|line| line.contains("error loading model: "));
+    let error = || lines().find(|line| line.contains("Error") || line.contains("error"));
+    cause.or_else(error).or_else(|| lines().next()).map(brief)
+}

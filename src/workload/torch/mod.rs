@@ -1,0 +1,174 @@
+//! The steps that the embedded scripts take in a Python, and their replies.
+
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use super::{Job, program};
+use crate::Target;
+
+/// What a reply's line starts with, among whatever else Python and ROCm print.
+pub(crate) const MARK: &str = "haloprobe-reply ";
+/// Without it, PyTorch offers no flash attention on most Radeon GPUs.
+pub(crate) const FLASH_VARIABLE: &str = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL";
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Torch {
+    pub(crate) python: String,
+    /// The folder that holds torch, and was scanned.
+    pub(crate) packages: Option<String>,
+    pub(crate) build: Option<Survey>,
+    /// The GPU that was tested, as an index into the build's.
+    pub(crate) device: usize,
+}
+
+impl Torch {
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        self.build.as_ref()?.gpus.get(self.device)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub(crate) enum Feature {
+    #[value(alias = "torch.fp32")]
+    Fp32,
+    #[value(alias = "torch.fp16")]
+    Fp16,
+    #[value(alias = "torch.bf16")]
+    Bf16,
+    #[value(alias = "torch.conv")]
+    Conv,
+    #[value(alias = "torch.attention")]
+    Attention,
+    #[value(alias = "torch.flash")]
+    Flash,
+    #[value(alias = "torch.compile")]
+    Compile,
+    #[value(alias = "torch.memory")]
+    Memory,
+}
+
+impl Feature {
+    pub(crate) const ESSENTIAL: [Self; 2] = [Self::Fp32, Self::Fp16];
+
+    /// As the script and `--require` know it.
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    pub(crate) fn id(self) -> String {
+        format!("torch.{}", self.name())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Reply {
+    Located {
+        folder: Option<PathBuf>,
+    },
+    Surveyed(Survey),
+    Measured {
+        tested: String,
+        comparisons: Vec<Comparison>,
+    },
+    /// An exception's text.
+    Raised(String),
+    NoMemory(String),
+}
+
+impl Reply {
+    pub(crate) fn within(output: &str) -> Option<Self> {
+        let (_, reply) = output.rsplit_once(MARK)?;
+        let mut values = serde_json::Deserializer::from_str(reply).into_iter();
+        values.next()?.ok()
+    }
+}
+
+/// What torch says of itself.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Survey {
+    pub(crate) version: String,
+    pub(crate) hip: Option<String>,
+    pub(crate) cuda: Option<String>,
+    /// Why it has no GPU.
+    pub(crate) complaint: Option<String>,
+    pub(crate) gpus: Vec<Gpu>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Gpu {
+    pub(crate) name: String,
+    target: Option<String>,
+    integrated: bool,
+}
+
+impl Gpu {
+    pub(crate) fn target(&self) -> Option<Target> {
+        self.target.as_ref()?.parse().ok()
+    }
+
+    /// Not every HIP sets the flag.
+    pub(crate) fn has_unified_memory(&self) -> bool {
+        self.integrated || self.target().is_some_and(|target| target.is_integrated())
+    }
+
+    /// "gfx1151, Radeon 8060S Graphics".
+    pub(crate) fn label(&self) -> String {
+        match self.target() {
+            Some(target) => format!("{}, {}", target.processor(), self.name),
+            None => self.name.clone(),
+        }
+    }
+}
+
+/// Both figures are shares of the largest expected value or, for memory, of the words.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Comparison {
+    pub(crate) name: String,
+    /// There is none for NaN, infinity or a wrong shape.
+    pub(crate) error: Option<f64>,
+    pub(crate) tolerance: f64,
+}
+
+pub(crate) fn find(named: &Path) -> Result<PathBuf, String> {
+    program::find(named, &["bin/python", "bin/python3"])
+}
+
+pub(crate) fn locate(python: &Path) -> Job {
+    script(python, include_str!("locate.py"))
+}
+
+pub(crate) fn survey(python: &Path) -> Job {
+    step(python, "gpu")
+}
+
+pub(crate) fn measure(
+    python: &Path,
+    feature: Feature,
+    device: usize,
+    seed: u64,
+    bytes: u64,
+) -> Job {
+    let job = step(python, &feature.name())
+        .option("--device", device.to_string())
+        .option("--seed", seed.to_string())
+        .option("--bytes", bytes.to_string());
+    match feature {
+        Feature::Flash => job.variable(FLASH_VARIABLE, "1"),
+        // One kernel needs no pool of workers, each with a copy of torch.
+        Feature::Compile => job.variable("TORCHINDUCTOR_COMPILE_THREADS", "1"),
+        _ => job,
+    }
+}
+
+fn step(python: &Path, name: &str) -> Job {
+    script(python, include_str!("features.py")).argument(name)
+}
+
+fn script(python: &Path, source: &str) -> Job {
+    Job::new(python)
+        .script(source)
+        .variable("PYTHONDONTWRITEBYTECODE", "1")
+}
