@@ -21,4 +21,5 @@ mod support;
 mod survival;
 mod sysroot;
 mod variables;
+mod workload;
 mod workshop;

@@ -17,7 +17,7 @@ fn text(text: &str) -> Vec<u8> {
 }
 
 /// A whole model of zeros, with six layers, whose matrices have this ggml type and bytes per 256 elements.
-fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64)) -> Vec<u8> {
+pub fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64)) -> Vec<u8> {
     let entry =
         |key: &str, kind: u32, value: &[u8]| [&text(key)[..], &kind.to_le_bytes(), value].concat();
     let mut keys = vec![
@@ -99,7 +99,7 @@ fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64)) -> 
     file
 }
 
-const F16: (u32, u64) = (1, 512);
+pub const F16: (u32, u64) = (1, 512);
 
 fn estimate(machine: &Sysroot, file: &str, context: u32) -> Value {
     memory(machine, &format!("--model {file} --context {context}")).json["memory"]["model"].take()

@@ -89,6 +89,26 @@ const LLAMA_CPP: &[Pin] = &[Pin(
     "4d5b097a4996dc407c01f4ff3351a88e0763b392f8547f2b7fa16a18b049be2c",
 )];
 
+/// The linters share it, since mypy reads torch's types.
+const PYTORCH: &[Pin] = &[
+    Pin(
+        "pytorch=2.13.0=cpu_generic_py311_h4968058_1",
+        "720a52f01d8c6dac021d93bcc9aaf69869c62a25934121e1086ffd1621035668",
+    ),
+    Pin(
+        "libtorch=2.13.0=cpu_generic_h192dfd4_1",
+        "27e09ba26a8885947ce5076df5a65f1e76b0b236b7ae0da9ca6c338e0bb8ae46",
+    ),
+    Pin(
+        "mypy=2.3.0=py311hb6eeb03_0",
+        "4a1f9eb57a5c3ae1de394b99340410e5b87c519b9eac4534d3e87db956f8f291",
+    ),
+    Pin(
+        "ruff=0.16.9=hbcb56a7_0",
+        "edf8861e530fae1a98c988fbf5eceed582e10732c1270bd602366e8b94886d54",
+    ),
+];
+
 /// A Vulkan driver that runs on the CPU, and the layer that checks our calls.
 const VULKAN: &[Pin] = &[
     Pin(
@@ -126,6 +146,8 @@ pub fn for_tests(all: bool) -> Result<()> {
     }
     let llama = tools::llama_prefix();
     fetch::once(&llama, LLAMA_CPP, || fetch::conda(&llama, LLAMA_CPP))?;
+    let pytorch = tools::pytorch_prefix();
+    fetch::once(&pytorch, PYTORCH, || fetch::conda(&pytorch, PYTORCH))?;
     corpus()
 }
 

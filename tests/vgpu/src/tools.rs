@@ -91,7 +91,12 @@ pub fn vulkan_prefix() -> PathBuf {
     folder().join("vulkan")
 }
 
-/// The prefix with llama.cpp, which memory estimates are compared with.
+/// The prefix with a CPU build of PyTorch, and with ruff and mypy.
+pub fn pytorch_prefix() -> PathBuf {
+    folder().join("pytorch")
+}
+
+/// The prefix with llama.cpp, built for the CPU and Vulkan.
 pub fn llama_prefix() -> PathBuf {
     folder().join("llama.cpp")
 }

@@ -1,0 +1,306 @@
+//! `haloprobe workload llama`: on the real llama.cpp, and on made-up logs of HIP and RADV builds.
+
+use serde_json::{Value, json};
+use vgpu::tools;
+
+use super::*;
+use crate::model::{F16, model};
+
+const HIP: (&str, &str) = ("ROCm0", "AMD Radeon RX 9070 XT");
+const RADV: (&str, &str) = ("Vulkan0", "AMD Radeon Graphics (RADV GFX1201)");
+
+/// With a model of six layers, and an output layer.
+fn workshop() -> Workshop {
+    let workshop = Workshop::new();
+    workshop.write("m.gguf", model("llama", 2, F16));
+    workshop
+}
+
+fn llama(rig: &Rig, workshop: &Workshop, line: &str) -> Command {
+    let model = if line.contains("--model") {
+        ""
+    } else {
+        "--model m.gguf"
+    };
+    let mut command = haloprobe(rig, &format!("workload llama {model} {line}"));
+    command.current_dir(workshop.root());
+    command
+}
+
+fn builds(report: &Report) -> &Value {
+    &report.json["workload"]["builds"]
+}
+
+fn real(program: &str) -> String {
+    let path = tools::present(tools::llama_prefix().join("bin").join(program));
+    path.unwrap().display().to_string()
+}
+
+/// The real llama-bench on lavapipe, with no more than `layers` offloaded.
+fn on_lavapipe(workshop: &Workshop, layers: u32) {
+    let driver = tools::vulkan_prefix().join("share/vulkan/icd.d/lvp_icd.x86_64.json");
+    let body = format!(
+        "unset LD_PRELOAD LD_LIBRARY_PATH\n\
+         export VK_DRIVER_FILES={driver:?} GGML_VK_VISIBLE_DEVICES=0\n\
+         exec {:?} $(echo \"$@\" | sed s/999/{layers}/)",
+        real("llama-bench")
+    );
+    script(workshop, "vulkan/llama-bench", &body);
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test --all`"]
+fn a_silent_fallback_to_the_cpu_fails() {
+    let line = format!("VK_DRIVER_FILES=/none --bin {}", real("llama-server"));
+    let report = Report::of(&mut llama(&card(), &workshop(), &line));
+    let finding = report.assert_stopped_by("llama.offload", "fell back to the CPU: 0/7 layers");
+    assert_says(
+        &finding["fix"]["commands"][0],
+        "-DGGML_HIP=ON -DGPU_TARGETS=gfx1201 ",
+    );
+    let build = &builds(&report)[0];
+    assert!(
+        build["backend"] == "cpu" && build["tokens_per_s"].is_null(),
+        "{build}"
+    );
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test --all`"]
+fn a_software_device_takes_every_layer_and_proves_no_gpu() {
+    let workshop = workshop();
+    on_lavapipe(&workshop, 999);
+    let home = workshop.path("home");
+    fs::create_dir(&home).unwrap();
+    let report =
+        Report::of(llama(&card(), &workshop, "--bin vulkan --timeout 600").env("HOME", &home));
+    report.assert_verdict("inconclusive", 1);
+    assert_says(
+        &report.finding("llama.offload")["summary"],
+        "7/7 layers are on the software device llvmpipe",
+    );
+    let build = &builds(&report)[0];
+    assert!(
+        build["backend"] == "vulkan" && build["tokens_per_s"].is_null(),
+        "{build}"
+    );
+    assert!(build["other_tokens_per_s"].as_f64().unwrap() > 0.0);
+    assert_eq!(
+        fs::read_dir(home).unwrap().count(),
+        0,
+        "it left a cache behind"
+    );
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test --all`"]
+fn a_partial_offload_fails_with_the_counts() {
+    let workshop = workshop();
+    on_lavapipe(&workshop, 1);
+    Report::of(&mut llama(&card(), &workshop, "--bin vulkan --timeout 600"))
+        .assert_stopped_by("llama.offload", "only 1/7 layers");
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test --all`"]
+fn a_model_that_does_not_load_fails_in_its_words() {
+    let workshop = workshop();
+    workshop.write("m.gguf", "not a model");
+    let report = Report::of(&mut llama(
+        &card(),
+        &workshop,
+        &format!("--bin {}", real("llama-bench")),
+    ));
+    report.assert_failures(&["llama.run"]);
+    assert_says(
+        &report.finding("llama.run")["summary"],
+        "error loading model",
+    );
+}
+
+/// A build in `folder` that prints the lines that matter of a healthy run, through `filter`.
+fn canned(workshop: &Workshop, folder: &str, (id, name): (&str, &str), filter: &str) {
+    let body = format!(
+        r#"touch {folder}/ran; {filter} <<END
+llama_model_load_from_file_impl: using device {id} ({name}) (0000:03:00.0) - 16000 MiB free
+print_info: n_expert              = 0
+load_tensors: offloaded 7/7 layers to GPU
+load_tensors:   CPU_Mapped model buffer size =     0.50 MiB
+load_tensors:      {id} model buffer size =     8.00 MiB
+llama_context: graph splits = 2
+{{"build_commit": "0", "n_gen": 32, "avg_ts": 52.5}}
+END"#
+    );
+    script(workshop, &format!("{folder}/llama-bench"), &body);
+}
+
+#[test]
+fn builds_are_shown_side_by_side() {
+    let (workshop, rig) = (workshop(), card());
+    canned(&workshop, "hip", HIP, "cat");
+    canned(&workshop, "radv", RADV, "sed s/52.5/61/");
+    workshop.library_for("hip/libggml-hip.so", "gfx1201");
+    let report = Report::of(&mut llama(&rig, &workshop, "--bin hip --bin radv"));
+    report.assert_verdict("pass", 0);
+    assert_eq!(report.finding("code.coverage")["status"], "pass");
+    let fields = [
+        "backend",
+        "device",
+        "pci",
+        "tokens_per_s",
+        "bytes_per_token",
+    ];
+    assert_eq!(
+        json!(fields.map(|field| &builds(&report)[1][field])),
+        json!(["vulkan", RADV.1, "0000:03:00.0", 61.0, 8 << 20])
+    );
+    let text = text_of(&mut llama(&rig, &workshop, "--bin hip --bin radv"));
+    let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(
+        words.contains("0 hip 7/7 52.5") && words.contains("1 vulkan 7/7 61.0"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_build_that_lacks_the_target_gets_the_cmake_line() {
+    let workshop = workshop();
+    // As a distribution has it: only the log says where the backend is.
+    let backend = workshop.library_for("backends/libggml-hip.so", "gfx1100");
+    let body = format!(
+        "echo load_backend: loaded ROCm backend from {}\n\
+         echo ROCm error: invalid device function; kill -ABRT $$",
+        backend.display()
+    );
+    script(&workshop, "llama-bench", &body);
+    let report = Report::of(&mut llama(&card(), &workshop, "--bin llama-bench"));
+    report.assert_failures(&["code.coverage", "llama.run", "log.no-binary"]);
+    assert_says(
+        &report.finding("code.coverage")["fix"]["commands"][0],
+        "cmake -S . -B build -DGGML_HIP=ON -DGPU_TARGETS='gfx1100;gfx1201'",
+    );
+}
+
+#[test]
+fn only_a_whole_log_of_an_amd_gpu_passes() {
+    let (workshop, rig) = (workshop(), card());
+    for (filter, verdict, id, words) in [
+        ("true", "fail", "llama.run", "lacks llama-bench's result"),
+        (
+            "sed s/52.5/0/",
+            "fail",
+            "llama.run",
+            "lacks llama-bench's result",
+        ),
+        (
+            "grep -v load_tensors",
+            "fail",
+            "llama.run",
+            "where the layers are",
+        ),
+        ("grep -v using", "fail", "llama.run", "where the layers are"),
+        ("grep -v Vulkan0", "fail", "llama.offload", "0/7"),
+        ("sed s,7/7,6/7,", "fail", "llama.offload", "only 6/7"),
+        (
+            "sed 's/AMD.*1201)/Intel UHD/; s/:03:/:77:/'",
+            "inconclusive",
+            "llama.offload",
+            "no AMD GPU",
+        ),
+        (
+            "sed 's/splits = 2/splits = 14/'",
+            "warn",
+            "llama.offload",
+            "14 parts",
+        ),
+    ] {
+        canned(&workshop, "radv", RADV, filter);
+        let report = Report::of(&mut llama(&rig, &workshop, "--bin radv"));
+        report.assert_verdict(verdict, (verdict != "warn").into());
+        assert_says(&report.finding(id)["summary"], words);
+    }
+}
+
+#[test]
+fn a_wrong_path_is_a_finding() {
+    let (workshop, rig) = (workshop(), card());
+    canned(&workshop, "hip", HIP, "cat");
+    script(&workshop, "alone/llama-cli", "");
+    let whole = model("llama", 2, F16);
+    workshop.write("cut.gguf", &whole[..whole.len() - 1]);
+    workshop.write("a,b.gguf", whole);
+    for (line, id, words) in [
+        ("--bin nothing", "llama.run", "nothing cannot be run"),
+        (
+            "--bin alone",
+            "llama.run",
+            "alone holds none of llama-bench",
+        ),
+        (
+            "--bin alone/llama-cli",
+            "llama.run",
+            "no llama-bench beside",
+        ),
+        (
+            "--bin hip --model none.gguf",
+            "model.file",
+            "none.gguf cannot be read",
+        ),
+        ("--bin hip --model hip", "model.file", "hip is not a file"),
+        (
+            "--bin hip --model cut.gguf",
+            "model.file",
+            "cut.gguf is cut short",
+        ),
+        ("--bin hip --model a,b.gguf", "model.file", "comma"),
+    ] {
+        Report::of(&mut llama(&rig, &workshop, line)).assert_stopped_by(id, words);
+    }
+    assert!(!workshop.path("hip/ran").exists());
+    let report = Report::of(&mut llama(&rig, &workshop, "--bin nothing --bin hip"));
+    report.assert_stopped_by("llama.run", "build 0: nothing");
+    assert_eq!(builds(&report)[1]["tokens_per_s"], 52.5);
+}
+
+#[test]
+fn after_a_hang_or_a_fault_no_other_build_runs() {
+    let (workshop, rig) = (workshop(), card());
+    canned(&workshop, "hip", HIP, "cat");
+    for (trouble, words) in [
+        ("sleep 600", "hung"),
+        ("echo vk::Queue::submit: ErrorDeviceLost; cat", "faulted"),
+    ] {
+        canned(&workshop, "radv", RADV, trouble);
+        Report::of(&mut llama(
+            &rig,
+            &workshop,
+            "--bin radv --bin hip --timeout 6",
+        ))
+        .assert_stopped_by("llama.run", words);
+        assert!(!workshop.path("hip/ran").exists());
+    }
+}
+
+#[test]
+fn nothing_runs_that_could_bring_the_machine_down() {
+    let workshop = workshop();
+    canned(&workshop, "hip", HIP, "cat");
+    Report::of(&mut llama(
+        &card(),
+        &workshop,
+        "HSA_OVERRIDE_GFX_VERSION=11.0.0 --bin hip",
+    ))
+    .assert_stopped_by("env.override", "another generation");
+
+    let large = fs::File::create(workshop.path("large.gguf")).unwrap();
+    large.set_len(8 << 30).unwrap();
+    let line = "--bin hip --model large.gguf";
+    let report = Report::of(&mut llama(&unified(8192), &workshop, line));
+    report.assert_verdict("inconclusive", 1);
+    assert_says(
+        &report.finding("llama.run")["summary"],
+        "needs 8.5 GiB of unified memory",
+    );
+    assert!(!workshop.path("hip/ran").exists());
+    Report::of(&mut llama(&unified(16384), &workshop, line)).assert_verdict("pass", 0);
+}
