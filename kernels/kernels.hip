@@ -1,4 +1,11 @@
 // One code object per target holds every kernel.
-#include "matmul_fp32.hip"
-#include "matmul_wmma.hip"
+#include "matmul_plain.hip"
 #include "memory.hip"
+
+#if defined(__GFX11__) || defined(__GFX12__)
+#include "matmul_wmma.hip"
+#include "matrix_loop.hip"
+#elif defined(__GFX10__)
+PLAIN_MATMUL(matmul_fp16, _Float16, 8)
+PLAIN_MATMUL(matmul_bf16, __bf16, 8)
+#endif

@@ -1,4 +1,4 @@
-//! Ties the committed code objects to the source that they were built from.
+//! Ties the committed code objects and shaders to the source that they were built from.
 //!
 //! `cargo xtask kernels` writes the manifest, and the build script compares it with the files.
 
@@ -15,6 +15,9 @@ pub fn targets() -> impl Iterator<Item = &'static str> {
     chip::CHIPS.iter().map(|chip| chip.target)
 }
 
+/// Each has a source `NAME.comp`.
+pub const SHADERS: [&str; 2] = ["matmul", "memory"];
+
 pub fn path(kernels: &Path) -> PathBuf {
     kernels.join("prebuilt/SHA256SUMS")
 }
@@ -24,19 +27,26 @@ pub fn code_object(target: &str) -> String {
     format!("prebuilt/{target}.hsaco")
 }
 
+/// Where a shader's SPIR-V lies under `kernels`.
+pub fn spirv(shader: &str) -> String {
+    format!("prebuilt/{shader}.spv")
+}
+
 /// The manifest of the files as they are now, in the format of `sha256sum`.
 pub fn compute(kernels: &Path) -> io::Result<String> {
     let mut names = Vec::new();
     for entry in fs::read_dir(kernels)? {
         let name = entry?.file_name().to_string_lossy().into_owned();
         if !name.starts_with('.')
-            && (name.ends_with(".hip") || name.ends_with(".h") || name == "flags.txt")
+            && [".hip", ".h", ".comp", ".txt"]
+                .iter()
+                .any(|end| name.ends_with(end))
         {
             names.push(name);
         }
     }
     names.sort();
-    names.extend(targets().map(code_object));
+    names.extend(targets().map(code_object).chain(SHADERS.map(spirv)));
 
     let line = |name: &String| match fs::read(kernels.join(name)) {
         Ok(bytes) => Ok(format!("{:x}  {name}\n", Sha256::digest(bytes))),

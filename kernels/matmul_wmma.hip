@@ -1,116 +1,78 @@
-// FP16 and BF16 matmul on the 16 x 16 x 16 matrix instruction, with FP32 sums.
-// A block is four waves of 32 lanes, and each wave computes 4 x 4 tiles.
+// FP16 and BF16 matmul on the matrix instruction. A block is four waves, each with 4 x 4 tiles.
 #include "matmul.h"
+#include "wmma.h"
 
 namespace wmma {
 
-constexpr u32 TILE = 16;
-constexpr u32 WAVE = 32;
-constexpr u32 THREADS = 4 * WAVE;
 constexpr u32 TILES_PER_WAVE = 4;
-// The padding spreads the rows of a tile over the LDS banks.
-constexpr u32 LDS_ROW = TILE + 8;
 
-using Sums = Vector<float, 8>;
-using Run = Vector<u16, 8>;
+// A spare slot after every eight keeps both the transposing stores and the reads off each other's banks.
+DEVICE u32 slot(u32 element) { return element + element / 8; }
+constexpr u32 SLOTS = BLOCK_TILE + BLOCK_TILE / 8;
 
-// In both generations lane % 16 is the row of A, and the column of B and of the sums.
-#if defined(__GFX12__)
-// Each half-wave holds half of k. The instruction interleaves the halves by fours, but A and B
-// are permuted alike, so eight consecutive elements give the same product.
-using Fragment = Run;
-DEVICE Fragment read_fragment(const u16* line, u32 half_wave) {
-  return reinterpret_cast<const Run*>(line)[half_wave];
+// The low or the high halves of two words, side by side.
+DEVICE u32 pair(u32 first, u32 second, u32 high) {
+  return __builtin_amdgcn_perm(second, first, high ? 0x07060302 : 0x05040100);
 }
-DEVICE u32 row_of_sum(u32 index, u32 half_wave) { return 8 * half_wave + index; }
-#define WMMA(format) __builtin_amdgcn_wmma_f32_16x16x16_##format##_w32_gfx12
-#elif defined(__GFX11__)
-// Both half-waves hold all of k, and must hold the same values.
-using Fragment = Vector<u16, 16>;
-DEVICE Fragment read_fragment(const u16* line, u32) {
-  const Run* runs = reinterpret_cast<const Run*>(line);
-  return __builtin_shufflevector(runs[0], runs[1], 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
-}
-DEVICE u32 row_of_sum(u32 index, u32 half_wave) { return 2 * index + half_wave; }
-#define WMMA(format) __builtin_amdgcn_wmma_f32_16x16x16_##format##_w32
-#else
-#error "this target's WMMA layout is not described"
-#endif
-
-template <typename T> DEVICE auto as_elements(Fragment fragment) {
-  return __builtin_bit_cast(Vector<T, sizeof(Fragment) / 2>, fragment);
-}
-
-struct Fp16 {
-  DEVICE Sums multiply_add(Fragment a, Fragment b, Sums sums) {
-    return WMMA(f16)(as_elements<_Float16>(a), as_elements<_Float16>(b), sums);
-  }
-};
-
-struct Bf16 {
-  DEVICE Sums multiply_add(Fragment a, Fragment b, Sums sums) {
-    return WMMA(bf16)(as_elements<short>(a), as_elements<short>(b), sums);
-  }
-};
 
 template <typename Format>
-DEVICE void matmul(float* __restrict c, const u16* __restrict a, const u16* __restrict b, u32 m, u32 n,
-                   u32 k, u32 stride) {
-  // Two buffers: a step fills one while slower waves still read the other, so one barrier is enough.
-  SHARED u16 a_tile[2][BLOCK_TILE][LDS_ROW];
-  SHARED u16 b_tile[2][BLOCK_TILE][LDS_ROW];
+DEVICE void matmul(float* __restrict c, const u16* __restrict a, const u16* __restrict b, u32 m, u32 n, u32 k) {
+  // By buffer, input, half of k, and row or column.
+  SHARED Half tiles[2][2][2][SLOTS];
 
   const u32 first_row = block_y() * BLOCK_TILE, first_column = block_x() * BLOCK_TILE;
-  const u32 line = thread_index();
-  const u32 wave = thread_index() / WAVE, half_wave = thread_index() % WAVE / TILE;
-  const u32 lane = thread_index() % TILE;
-  const u32 wave_row = wave / 2 * TILES_PER_WAVE * TILE;
-  const u32 wave_column = wave % 2 * TILES_PER_WAVE * TILE;
+  const u32 wave = thread_index() / WAVE, half_wave = thread_index() % WAVE / TILE, lane = thread_index() % TILE;
 
-  // Edges are filled with zeros, not skipped: the instruction needs every lane active.
+  // Two waves load A and two B. A thread takes 4 lines of 8 elements, and transposes them.
+  const u32 input = wave / 2, half = wave % 2, quarter = thread_index() % 2;
+  const u32 element = thread_index() % WAVE / 2 * 8;
+  auto feed = Feed<4, 1>::at(input ? b : a, input ? n : m, 8 * half + 4 * quarter,
+                             (input ? first_column : first_row) + element);
+  const auto stage = [&](u32 buffer) {
+#pragma unroll
+    for (u32 i = 0; i < 8; i++)
+      reinterpret_cast<Vector<u32, 2>*>(&tiles[buffer][input][half][slot(element) + i])[quarter] = {
+          pair(feed.runs[0][i / 2], feed.runs[1][i / 2], i % 2), pair(feed.runs[2][i / 2], feed.runs[3][i / 2], i % 2)};
+  };
+
+  const u32 wave_row = wave / 2 * TILES_PER_WAVE * TILE, wave_column = wave % 2 * TILES_PER_WAVE * TILE;
   Sums sums[TILES_PER_WAVE][TILES_PER_WAVE] = {};
-  for (u32 depth = 0, buffer = 0; depth < k; depth += TILE, buffer ^= 1) {
+  const auto multiply = [&](u32 buffer) {
+    const auto fragment = [&](u32 of, u32 first, u32 tile) {
+      return gather([&](u32 part) { return tiles[buffer][of][part][slot(first + lane) + slot(tile * TILE)]; }, half_wave);
+    };
+    Fragment columns[TILES_PER_WAVE];
 #pragma unroll
-    for (u32 run = 0; run < TILE; run += 8) {
-      *reinterpret_cast<Run*>(&a_tile[buffer][line][run]) =
-          load_run<u16, 8>(a, first_row + line, m, depth + run, k, stride);
-      *reinterpret_cast<Run*>(&b_tile[buffer][line][run]) =
-          load_run<u16, 8>(b, first_column + line, n, depth + run, k, stride);
-    }
-    sync_block();
-
-    Fragment b_fragments[TILES_PER_WAVE];
-#pragma unroll
-    for (u32 j = 0; j < TILES_PER_WAVE; j++)
-      b_fragments[j] = read_fragment(b_tile[buffer][wave_column + j * TILE + lane], half_wave);
+    for (u32 j = 0; j < TILES_PER_WAVE; j++) columns[j] = fragment(1, wave_column, j);
 #pragma unroll
     for (u32 i = 0; i < TILES_PER_WAVE; i++) {
-      const Fragment a_fragment = read_fragment(a_tile[buffer][wave_row + i * TILE + lane], half_wave);
+      const Fragment rows = fragment(0, wave_row, i);
 #pragma unroll
-      for (u32 j = 0; j < TILES_PER_WAVE; j++)
-        sums[i][j] = Format::multiply_add(a_fragment, b_fragments[j], sums[i][j]);
+      for (u32 j = 0; j < TILES_PER_WAVE; j++) sums[i][j] = Format::multiply_add(rows, columns[j], sums[i][j]);
     }
-  }
+  };
+  pipeline<TILE>(k, stage, multiply, feed);
 
 #pragma unroll
   for (u32 i = 0; i < TILES_PER_WAVE; i++)
 #pragma unroll
     for (u32 index = 0; index < 8; index++) {
       const u32 row = first_row + wave_row + i * TILE + row_of_sum(index, half_wave);
+      if (row >= m) continue;
+      const u32 first = first_column + wave_column + lane;
+      float* const to = c + u64(row) * n + first;
 #pragma unroll
-      for (u32 j = 0; j < TILES_PER_WAVE; j++) {
-        const u32 column = first_column + wave_column + j * TILE + lane;
-        if (row < m && column < n) c[u64(row) * n + column] = sums[i][j][index];
-      }
+      for (u32 j = 0; j < TILES_PER_WAVE; j++)
+        if (first + j * TILE < n) to[j * TILE] = sums[i][j][index];
     }
 }
 
-KERNEL(THREADS) matmul_fp16(float* c, const u16* a, const u16* b, u32 m, u32 n, u32 k, u32 stride) {
-  matmul<Fp16>(c, a, b, m, n, k, stride);
+KERNEL(BLOCK_THREADS) matmul_fp16(float* c, const u16* a, const u16* b, u32 m, u32 n, u32 k) {
+  matmul<Fp16>(c, a, b, m, n, k);
 }
 
-KERNEL(THREADS) matmul_bf16(float* c, const u16* a, const u16* b, u32 m, u32 n, u32 k, u32 stride) {
-  matmul<Bf16>(c, a, b, m, n, k, stride);
+KERNEL(BLOCK_THREADS) matmul_bf16(float* c, const u16* a, const u16* b, u32 m, u32 n, u32 k) {
+  matmul<Bf16>(c, a, b, m, n, k);
 }
 
 }  // namespace wmma

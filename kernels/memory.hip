@@ -1,4 +1,7 @@
-// Kernels that move memory in 16-byte cells.
+// Kernels that stream through memory in 16-byte cells: copy, read, write and triad.
+//
+// Each takes a count of cells and the number of blocks in its grid, which may be fewer than the
+// cells need: the blocks then stride. No shape is best on every GPU, so there are several.
 #include "device.h"
 
 namespace memory {
@@ -6,35 +9,96 @@ namespace memory {
 using Cell = Vector<u32, 4>;
 
 constexpr u32 THREADS = 256;
-constexpr u32 CELLS_PER_THREAD = 4;
-
-// Neighbouring lanes take neighbouring cells, so each access of a wave is one contiguous run.
-DEVICE u32 cell_index(u32 i) { return (block_x() * CELLS_PER_THREAD + i) * THREADS + thread_index(); }
-
-KERNEL(THREADS) copy_cells(Cell* __restrict to, const Cell* __restrict from, u32 count) {
-  if (cell_index(CELLS_PER_THREAD - 1) >= count) {
-    for (u32 i = 0; cell_index(i) < count; i++) to[cell_index(i)] = from[cell_index(i)];
-    return;
-  }
-  // All loads come first, so that they are in flight together.
-  Cell cells[CELLS_PER_THREAD];
-#pragma unroll
-  for (u32 i = 0; i < CELLS_PER_THREAD; i++) cells[i] = from[cell_index(i)];
-#pragma unroll
-  for (u32 i = 0; i < CELLS_PER_THREAD; i++) to[cell_index(i)] = cells[i];
-}
-
-// Word w of the allocation gets (w * SPREAD) ^ key. SPREAD is odd, so no two words are equal.
-// `first_word` is where `to` lies in the allocation. src/probe/pattern.rs is the CPU's side.
+// A block of `read` leaves this many sums, which is one sector of a cache line.
+constexpr u32 SUMS = 8;
+// Odd, so that no two words of a pattern are equal. src/compute/pattern.rs is the CPU's side.
 constexpr u64 SPREAD = 0x9e3779b97f4a7c15;
 
-KERNEL(THREADS) fill_pattern(Cell* to, u64 first_word, u64 key, u32 count) {
-#pragma unroll
-  for (u32 i = 0; i < CELLS_PER_THREAD; i++) {
-    const u64 word = first_word + 2 * u64(cell_index(i));
-    const Vector<u64, 2> words = {word * SPREAD ^ key, (word + 1) * SPREAD ^ key};
-    if (cell_index(i) < count) to[cell_index(i)] = __builtin_bit_cast(Cell, words);
+template <u32 CELLS, bool NONTEMPORAL> struct Stream {
+  DEVICE Cell load(const Cell* from) { return NONTEMPORAL ? load_nontemporal(from) : *from; }
+
+  DEVICE void store(Cell* to, Cell cell) {
+    if (NONTEMPORAL) store_nontemporal(to, cell);
+    else *to = cell;
   }
-}
+
+  // Neighbouring lanes take neighbouring cells, so each access of a wave is one contiguous run.
+  template <typename Get, typename Put> DEVICE void walk(u32 count, u32 blocks, Get get, Put put) {
+    constexpr u32 CHUNK = CELLS * THREADS;
+    u32 start = block_x() * CHUNK;
+#pragma nounroll
+    for (; start + CHUNK <= count; start += blocks * CHUNK) {
+      const u64 first = start + thread_index();
+      // All loads come first, so that they are in flight together.
+      Cell cells[CELLS];
+#pragma unroll
+      for (u32 i = 0; i < CELLS; i++) cells[i] = get(first + i * THREADS);
+#pragma unroll
+      for (u32 i = 0; i < CELLS; i++) put(first + i * THREADS, cells[i]);
+    }
+#pragma nounroll
+    for (u32 index = start + thread_index(); index < count; index += THREADS) put(index, get(index));
+  }
+
+  DEVICE void copy(u32 count, u32 blocks, Cell* to, const Cell* from) {
+    walk(count, blocks, [=](u64 index) { return load(from + index); },
+         [=](u64 index, Cell cell) { store(to + index, cell); });
+  }
+
+  // All that a grid leaves in `sums` adds up to the sum of the 32-bit words that it read.
+  DEVICE void read(u32 count, u32 blocks, u32* sums, const Cell* from) {
+    SHARED u32 of_thread[THREADS];
+    Cell total = {};
+    walk(count, blocks, [=](u64 index) { return load(from + index); }, [&](u64, Cell cell) { total += cell; });
+    of_thread[thread_index()] = total[0] + total[1] + total[2] + total[3];
+    sync_block();
+    if (thread_index() >= SUMS) return;
+    total = Cell{};
+#pragma unroll
+    for (u32 i = 0; i < THREADS / 4; i += SUMS) total += reinterpret_cast<const Cell*>(of_thread)[i + thread_index()];
+    sums[block_x() * SUMS + thread_index()] = total[0] + total[1] + total[2] + total[3];
+  }
+
+  // 64-bit word w of the allocation gets (w * SPREAD & keep) ^ key. `to` lies at `first_word`.
+  DEVICE void write(u32 count, u32 blocks, Cell* to, u64 first_word, u64 keep, u64 key) {
+    const auto make = [=](u64 index) {
+      const u64 spread = (first_word + 2 * index) * SPREAD;
+      return __builtin_bit_cast(Cell, Vector<u64, 2>{(spread & keep) ^ key, ((spread + SPREAD) & keep) ^ key});
+    };
+    walk(count, blocks, make, [=](u64 index, Cell cell) { store(to + index, cell); });
+  }
+
+  // STREAM's triad, on FP32.
+  DEVICE void triad(u32 count, u32 blocks, Cell* a, const Cell* b, const Cell* c) {
+    using Quad = Vector<float, 4>;
+    const auto combine = [=](u64 index) {
+      const Quad sum = __builtin_bit_cast(Quad, load(b + index)) + 3.0f * __builtin_bit_cast(Quad, load(c + index));
+      return __builtin_bit_cast(Cell, sum);
+    };
+    walk(count, blocks, combine, [=](u64 index, Cell cell) { store(a + index, cell); });
+  }
+};
+
+#define STREAMS(shape, cells, nontemporal)                                                                       \
+  KERNEL(THREADS) copy_##shape(u32 count, u32 blocks, Cell* __restrict to, const Cell* __restrict from) {        \
+    Stream<cells, nontemporal>::copy(count, blocks, to, from);                                                   \
+  }                                                                                                              \
+  KERNEL(THREADS) read_##shape(u32 count, u32 blocks, u32* __restrict sums, const Cell* __restrict from) {       \
+    Stream<cells, nontemporal>::read(count, blocks, sums, from);                                                 \
+  }                                                                                                              \
+  KERNEL(THREADS) write_##shape(u32 count, u32 blocks, Cell* __restrict to, u64 first_word, u64 keep, u64 key) { \
+    Stream<cells, nontemporal>::write(count, blocks, to, first_word, keep, key);                                 \
+  }                                                                                                              \
+  KERNEL(THREADS)                                                                                                \
+  triad_##shape(u32 count, u32 blocks, Cell* __restrict a, const Cell* __restrict b, const Cell* __restrict c) { \
+    Stream<cells, nontemporal>::triad(count, blocks, a, b, c);                                                   \
+  }
+
+STREAMS(x1, 1, false)
+STREAMS(x1_nt, 1, true)
+STREAMS(x4, 4, false)
+STREAMS(x4_nt, 4, true)
+STREAMS(x8, 8, false)
+STREAMS(x8_nt, 8, true)
 
 }  // namespace memory

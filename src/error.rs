@@ -167,8 +167,28 @@ pub enum Error {
         description: String,
     },
 
+    /// The GPU or its API cannot do what was asked, which is no fault.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Unavailable {
+        /// What is missing.
+        reason: String,
+    },
+
     /// The GPU has faulted in this process, and nothing more is submitted to it.
     #[error("the GPU has faulted, so nothing more is submitted to it")]
     #[non_exhaustive]
     GpuFaulted,
+}
+
+impl Error {
+    pub(crate) fn unavailable(reason: impl Into<String>) -> Self {
+        Self::Unavailable {
+            reason: reason.into(),
+        }
+    }
+
+    pub(crate) fn only_hip() -> Self {
+        Self::unavailable("only HIP runs this")
+    }
 }

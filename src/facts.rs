@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::host::Host;
+use crate::host::nodes::Access;
 use crate::host::search::Location;
 use crate::host::topology::DriverGpu;
 use crate::host::variables::Variable;
@@ -128,6 +129,15 @@ impl Survey {
 }
 
 impl Facts {
+    /// Whether the kernel driver has kept a process waiting for good.
+    pub(crate) fn has_hung(&self) -> bool {
+        let nodes = self.host.driver_gpus.iter().map(|(_, access)| access);
+        self.survey.hung()
+            || nodes
+                .chain([&self.host.kfd])
+                .any(|access| *access == Access::Stuck)
+    }
+
     /// A value for `ROCR_VISIBLE_DEVICES` that shows only the GPUs which are `wanted`.
     pub(crate) fn mask_of(&self, wanted: impl Fn(&DriverGpu) -> bool) -> Option<String> {
         let shown = self

@@ -36,10 +36,17 @@ mod text;
 mod version;
 
 #[cfg(feature = "runtime")]
+mod bench;
+#[cfg(feature = "runtime")]
+#[doc(hidden)]
+pub mod compute;
+#[cfg(feature = "runtime")]
 mod probe;
 #[cfg(feature = "runtime")]
 mod runtime;
 
+#[cfg(feature = "cli")]
+mod board;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -56,12 +63,16 @@ mod rules;
 #[cfg(feature = "cli")]
 mod snapshot;
 #[cfg(feature = "cli")]
+mod vulkan;
+#[cfg(feature = "cli")]
 mod workload;
 
+#[cfg(feature = "runtime")]
+pub use bench::{Benchmark, DdrMeasure, Measure};
 pub use error::Error;
 pub use finding::{Finding, Fix, Status};
 #[cfg(feature = "runtime")]
-pub use probe::{CopyBench, Probe, ProbeOptions};
+pub use probe::{Probe, ProbeOptions};
 #[cfg(feature = "runtime")]
 pub use runtime::{Agent, AgentKind, Cache, Device, DeviceInfo, MemoryPool, Module, Runtime};
 pub use scan::{Preflight, preflight, preflight_process};

@@ -91,6 +91,14 @@ impl Target {
         digits.get(..digits.len().checked_sub(2)?)?.parse().ok()
     }
 
+    /// "gfx1151", or "gfx1151 running as gfx1100" if the `actual` chip is another.
+    pub(crate) fn label_as_run_on(&self, actual: Option<&Self>) -> String {
+        match actual.filter(|actual| actual.processor != self.processor) {
+            Some(actual) => format!("{actual} running as {self}"),
+            None => self.to_string(),
+        }
+    }
+
     pub(crate) fn is_spirv(&self) -> bool {
         self.processor == SPIRV
     }

@@ -32,6 +32,21 @@ pub(crate) fn size(bytes: u64) -> String {
     }
 }
 
+/// Three significant digits, or more if they are all before the point.
+pub(crate) fn rounded(value: f64) -> String {
+    let decimals = if value > 0.0 {
+        2.0 - value.log10().floor()
+    } else {
+        0.0
+    };
+    format!("{value:.0$}", decimals.clamp(0.0, 9.0) as usize)
+}
+
+/// Whether a device's name says that it is not hardware.
+pub(crate) fn names_an_emulator(name: &str) -> bool {
+    name.to_lowercase().contains("emulated")
+}
+
 /// Whether a terminal would act on it, or reorder or break the text around it.
 pub(crate) fn is_unprintable(letter: char) -> bool {
     letter.is_control()
@@ -106,6 +121,14 @@ mod tests {
         assert_eq!(
             [list([""; 0]), list(["a"]), list(["a", "b", "c"])],
             ["nothing", "a", "a, b and c"]
+        );
+    }
+
+    #[test]
+    fn figures_keep_three_digits() {
+        assert_eq!(
+            [3039.4, 212.6, 59.44, 0.001234, 0.0].map(rounded),
+            ["3039", "213", "59.4", "0.00123", "0"]
         );
     }
 

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
 
+use super::values::{buffer_bytes, gpu, hip_version, memory_bytes, peak, probe, seconds};
+use crate::report::Backends;
 use crate::{Probe, Target, Version};
 
 /// Proves that an AMD GPU computes correctly through ROCm, or names the layer that broke.
@@ -34,6 +35,8 @@ pub(super) enum Task {
     Check(CheckOptions),
     /// List agents, ISAs, memory pools and the libraries that were loaded
     Info(RuntimeOptions),
+    /// Measure VRAM and DDR bandwidth, their ratio, and matmul rates
+    Bench(BenchOptions),
     /// Predict whether files have code for a GPU, without loading them
     Scan(ScanOptions),
     /// Look for known faults in the driver, the kernel, ROCm and the variables, without loading ROCm
@@ -76,13 +79,57 @@ pub(super) struct RuntimeOptions {
 }
 
 #[derive(Args, Default, PartialEq)]
-pub(super) struct CheckOptions {
+pub(super) struct GpuOptions {
     #[command(flatten)]
     pub(super) runtime: RuntimeOptions,
 
-    /// Check only these GPUs, numbered as in the report [default: all]
+    /// Use only these GPUs, numbered as in the report [default: all]
     #[arg(long, value_name = "INDEX", value_delimiter = ',')]
     pub(super) device: Vec<usize>,
+
+    /// The API to reach them by [default: hip; a check also asks Vulkan if HIP fails]
+    #[arg(long, value_name = "API")]
+    pub(super) backend: Option<Backends>,
+}
+
+#[derive(Args)]
+pub(super) struct BenchOptions {
+    #[command(flatten)]
+    pub(super) gpus: GpuOptions,
+
+    /// The size of each buffer: MiB, or a size such as 2GiB [default: far above the cache]
+    #[arg(long, value_name = "SIZE", value_parser = buffer_bytes)]
+    pub(super) size: Option<u64>,
+
+    /// Use smaller buffers, and take fewer samples
+    #[arg(long)]
+    pub(super) quick: bool,
+
+    /// Draw bandwidth against size
+    #[arg(long)]
+    pub(super) sweep: bool,
+
+    /// Sweep, and save the chart
+    #[arg(long, value_name = "FILE.svg")]
+    pub(super) plot: Option<PathBuf>,
+
+    /// The peak of the GPU's memory bus [default: the board's, if it is known]
+    #[arg(long, value_name = "GB/S", value_parser = peak)]
+    pub(super) peak_vram: Option<f64>,
+
+    /// The peak of the CPU's memory bus: MT/s x bits / 8000
+    #[arg(long, value_name = "GB/S", value_parser = peak)]
+    pub(super) peak_ddr: Option<f64>,
+
+    /// Give the upper bound on this model's tokens per second from each pool
+    #[arg(long, value_name = "FILE.gguf")]
+    pub(super) model: Option<PathBuf>,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(super) struct CheckOptions {
+    #[command(flatten)]
+    pub(super) gpus: GpuOptions,
 
     /// Fail if these probes are unavailable, rather than skip them
     #[arg(long, value_name = "ID", value_delimiter = ',', value_parser = probe())]
@@ -125,7 +172,7 @@ pub(super) struct HostOptions {
 #[derive(Args)]
 pub(super) struct MemoryOptions {
     /// Say whether this much fits, and how to make room: GiB, or a size such as 512MiB
-    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = memory_bytes)]
     pub(super) want: Option<u64>,
 
     /// Estimate what this model needs, from its header
@@ -193,60 +240,4 @@ impl Arguments {
     pub(super) fn into_task(self) -> Task {
         self.task.unwrap_or(Task::Check(self.check))
     }
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .filter(|seconds| (0.001..=1e6).contains(seconds));
-    seconds
-        .map(Duration::from_secs_f64)
-        .ok_or("expected a number of seconds from 0.001 to 1000000")
-}
-
-/// G and GB mean GiB, as they do on a box of memory.
-fn bytes(text: &str) -> Result<u64, &'static str> {
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let unit = match unit.to_lowercase().as_str() {
-        "m" | "mb" | "mib" => Some(1_u64 << 20),
-        "" | "g" | "gb" | "gib" => Some(1 << 30),
-        "t" | "tb" | "tib" => Some(1 << 40),
-        _ => None,
-    };
-    let bytes = number
-        .trim()
-        .parse::<f64>()
-        .ok()
-        .zip(unit)
-        .map(|(number, unit)| number * unit as f64);
-    bytes
-        .filter(|bytes| (1.0..1e18).contains(bytes))
-        .map(|bytes| bytes as u64)
-        .ok_or("expected a size such as 96, 96GiB or 512MiB")
-}
-
-fn gpu(text: &str) -> Result<Target, &'static str> {
-    text.parse()
-        .ok()
-        .filter(Target::is_gpu)
-        .ok_or("expected a GPU's target, such as gfx1151 or gfx90a:xnack-")
-}
-
-fn hip_version(text: &str) -> Result<Version, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|version: &Version| version.major >= 5)
-        .ok_or("expected a version from 5.0 on, such as 6.4")
-}
-
-fn probe() -> impl TypedValueParser<Value = Probe> {
-    let named = |id: String| {
-        Probe::ALL
-            .iter()
-            .copied()
-            .find(|probe| probe.id() == id)
-            .ok_or("unknown probe")
-    };
-    PossibleValuesParser::new(Probe::ALL.iter().map(|probe| probe.id())).try_map(named)
 }

@@ -10,7 +10,10 @@ use super::supervisor::{Changes, Launcher, Worker};
 use crate::facts::{Facts, Failure, Libraries, Stage, Survey};
 use crate::host::nodes::Access;
 use crate::host::rocm::{self, RocmCopy};
-use crate::host::{Host, Root, search, variables};
+use crate::host::{Host, Root, search, topology, variables};
+use crate::report::Roster;
+use crate::vulkan::VulkanDevice;
+use crate::{Finding, rules};
 
 pub(super) fn host(launcher: &Launcher, root: &Root) -> Result<Host> {
     let named = launcher.named.as_deref();
@@ -23,12 +26,6 @@ pub(super) fn host(launcher: &Launcher, root: &Root) -> Result<Host> {
 pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
     progress::show("opening the device nodes");
     let host = host(launcher, &Root::default())?;
-    let driver_is_stuck = host
-        .driver_gpus
-        .iter()
-        .map(|(_, access)| access)
-        .chain([&host.kfd])
-        .any(|access| *access == Access::Stuck);
     let sibling = |library| {
         launcher
             .location
@@ -51,7 +48,7 @@ pub(super) fn facts(launcher: &Launcher) -> Result<Facts> {
         without_masks: None,
         without_overrides: None,
     };
-    if driver_is_stuck || facts.location.is_err() {
+    if facts.has_hung() || facts.location.is_err() {
         return Ok(facts);
     }
 
@@ -108,6 +105,24 @@ fn open_node(launcher: &Launcher, path: &Path) -> Result<Access> {
             ) => Access::Failed(reason),
         },
     )
+}
+
+/// Adds Vulkan's devices to the roster, as [`Roster::join`] does. That runs nothing on a GPU.
+pub(super) fn vulkan(
+    launcher: &Launcher,
+    roster: &mut Roster,
+    is_needed: bool,
+    admit: impl Fn(&VulkanDevice, usize) -> bool,
+) -> Result<Finding> {
+    progress::show("asking Vulkan for its devices");
+    let mut worker = launcher.start(&Changes::default())?;
+    Ok(match worker.ask(&Request::VulkanDevices) {
+        Ok(devices) => {
+            roster.join(devices, &topology::gpus(&Root::default()), admit);
+            rules::vulkan::listed(roster, is_needed)
+        }
+        Err(failure) => rules::vulkan::not_listed(&failure, &worker.take_output(), is_needed),
+    })
 }
 
 /// Loads the runtime and lists what it sees. That runs nothing on a GPU.

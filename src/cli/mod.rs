@@ -4,17 +4,22 @@
 //! `render` prints. This process never loads ROCm: `worker` children do, under a `supervisor`.
 
 mod args;
+mod bench;
 mod check;
 mod explain;
 mod gather;
 mod host;
+mod info;
+mod jobs;
 mod progress;
 mod protocol;
-mod prove;
 mod render;
+mod runner;
 mod scan;
+mod session;
 mod snapshot;
 mod supervisor;
+mod values;
 mod worker;
 mod workload;
 
@@ -25,9 +30,6 @@ use anyhow::{Context, Result};
 
 use self::args::{Arguments, Task};
 use self::render::Format;
-use self::supervisor::Launcher;
-use crate::report::{Command, Report};
-use crate::rules;
 use crate::text::printable;
 
 const FAILED: u8 = 1;
@@ -69,15 +71,8 @@ fn run(json: bool, task: Task) -> Result<bool> {
         Task::Explain { file } => explain::run(file.as_deref())?,
         Task::Snapshot(options) => snapshot::run(options)?,
         Task::Diff { a, b } => snapshot::compare(&a, &b)?,
-        Task::Info(options) => {
-            let facts = gather::facts(&Launcher::new(&options)?)?;
-            Report::new(
-                Command::Info,
-                rules::with_faults(&facts.host, rules::machine(&facts)),
-            )
-            .with_machine(facts)
-            .concluded()
-        }
+        Task::Info(options) => info::run(&options)?,
+        Task::Bench(options) => bench::run(&options)?,
     };
     progress::clear();
     match render::print(&report, format) {

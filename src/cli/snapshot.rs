@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
-use super::args::{CheckOptions, SnapshotOptions};
+use super::args::{CheckOptions, GpuOptions, SnapshotOptions};
 use super::{check, host, render};
 use crate::report::{Command, Report};
 use crate::rules;
@@ -30,7 +30,10 @@ fn take(options: SnapshotOptions) -> Result<Report> {
     let mut report = match options.no_probes || !root.is_this_machine() {
         true => host::run(&options.host)?,
         false => check::run(&CheckOptions {
-            runtime: options.host.runtime,
+            gpus: GpuOptions {
+                runtime: options.host.runtime,
+                ..GpuOptions::default()
+            },
             ..CheckOptions::default()
         })?,
     };

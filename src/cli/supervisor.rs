@@ -151,8 +151,12 @@ impl Worker {
                 .filter(|level| level != "0")
                 .unwrap_or("1".into()),
         );
-        // The compiler would otherwise write a cache into the home folder.
-        command.env("AMD_COMGR_CACHE", "0");
+        // The compilers would otherwise write caches into the home folder.
+        command.envs([
+            ("AMD_COMGR_CACHE", "0"),
+            ("MESA_SHADER_CACHE_DISABLE", "true"),
+            ("__GL_SHADER_DISK_CACHE", "0"),
+        ]);
 
         let child = command
             .stdin(OwnedFd::from(theirs))

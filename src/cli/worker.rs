@@ -9,10 +9,13 @@ use anyhow::{Result, ensure};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
 use serde_json::{Value, json};
 
-use super::protocol::{Outcome, Request};
+use super::jobs;
+use super::protocol::{Address, Job, Outcome, Request};
+use crate::bench::size;
+use crate::compute::trouble::Trouble;
 use crate::facts::Failure;
 use crate::host::nodes;
-use crate::{Device, Finding, Runtime};
+use crate::{Device, Runtime, vulkan};
 
 /// What every child does first. Both settings last through an exec.
 pub(super) fn bind_to(parent: i32) -> Result<()> {
@@ -46,10 +49,6 @@ pub(super) fn serve(parent: i32, library: Option<&Path>) -> Result<()> {
 
 fn answer(request: Request, library: Option<&Path>) -> Result<Value, Failure> {
     let runtime = || library.map_or_else(Runtime::open, Runtime::open_at);
-    let outcome = |device: &Device, finding: Finding| Outcome {
-        finding,
-        gpu_faulted: device.has_faulted(),
-    };
     Ok(match request {
         Request::OpenNode(path) => json!(nodes::open(Path::new(&path))),
         Request::Load => {
@@ -68,26 +67,43 @@ fn answer(request: Request, library: Option<&Path>) -> Result<Value, Failure> {
                 .map(Device::info)
                 .collect::<Vec<_>>()
         ),
-        Request::Prepare { pci, probe } => {
-            let device = device_at(&runtime()?, &pci)?;
+        Request::VulkanDevices => json!(vulkan::devices()?),
+        Request::Refusal(address, bytes) => {
+            let room = match address {
+                Address::Hip { pci } => device_at(&runtime()?, &pci)?.gpu()?.room()?,
+                Address::Vulkan(device) => vulkan::engine(&device)?.room()?,
+            };
             json!(
-                device
-                    .prepare(probe)
-                    .map(|finding| outcome(&device, finding))
+                size::admit(room, bytes)
+                    .err()
+                    .map(|error| error.to_string())
             )
         }
-        Request::Probe {
-            pci,
-            probe,
-            options,
-        } => {
+        Request::Run(Address::Hip { pci }, job) => {
             let device = device_at(&runtime()?, &pci)?;
-            json!(outcome(&device, device.probe(probe, &options)))
+            let outcome = match &job {
+                Job::Probe(probe, options) => Ok(device.probe(*probe, options).into()),
+                _ => device.with_engine(|engine| jobs::run(engine, &job, Some(&pci))),
+            };
+            reply(outcome, &job, device.has_faulted())
         }
+        Request::Run(Address::Vulkan(device), job) => {
+            let engine = vulkan::engine(&device).map_err(Trouble::from);
+            let outcome = engine.and_then(|engine| jobs::run(&engine, &job, device.pci.as_deref()));
+            reply(outcome, &job, vulkan::device_was_lost())
+        }
+        Request::Ddr(measure, threads, settings) => json!(jobs::ddr(measure, threads, settings)),
     })
 }
 
-/// By address, since numbers shift when the supervisor hides a GPU.
+fn reply(outcome: Result<Outcome, Trouble>, job: &Job, gpu_faulted: bool) -> Value {
+    let outcome = outcome.unwrap_or_else(|trouble| trouble.into_finding(job.id()).into());
+    json!(Outcome {
+        gpu_faulted,
+        ..outcome
+    })
+}
+
 fn device_at(runtime: &Runtime, pci: &str) -> Result<Device, Failure> {
     let device = runtime
         .devices()?

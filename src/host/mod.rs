@@ -1,6 +1,9 @@
 //! Reads sysfs, procfs and the environment into plain facts. Nothing here judges or loads ROCm.
 
+pub(crate) mod cgroup;
+pub(crate) mod cpus;
 pub(crate) mod kernel;
+pub(crate) mod load;
 mod machine;
 pub(crate) mod maps;
 pub(crate) mod meminfo;

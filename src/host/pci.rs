@@ -108,7 +108,7 @@ fn listed_name(root: &Root, device: u64, revision: u64) -> Option<String> {
 
 /// A card holds a switch, and the GPU's own files describe the link inside it. So every bridge up to
 /// the root port is looked at, and of equally narrow links the outermost is taken.
-fn link(root: &Root, folder: &Path) -> Option<Link> {
+pub(super) fn link(root: &Root, folder: &Path) -> Option<Link> {
     let real = root.real(folder)?;
     let chain: Vec<&Path> = real
         .ancestors()

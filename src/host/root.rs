@@ -103,3 +103,16 @@ pub(crate) fn number(text: &str) -> Option<u64> {
         |hex| u64::from_str_radix(hex, 16).ok(),
     )
 }
+
+/// A machine with just these files, which lasts as long as the folder.
+#[cfg(test)]
+pub(super) fn made_up(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> (tempfile::TempDir, Root) {
+    let folder = tempfile::TempDir::new().unwrap();
+    for (name, text) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let root = Root::new(Some(folder.path()));
+    (folder, root)
+}

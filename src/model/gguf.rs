@@ -43,6 +43,10 @@ pub(crate) struct Model {
     pub(crate) weight_bytes: u64,
     /// The table of token embeddings, which llama.cpp keeps on the host.
     pub(super) embedding_bytes: u64,
+    /// The experts of a mixture, of which a token uses only some.
+    expert_bytes: u64,
+    /// Without an output layer of its own, a model multiplies by the whole table of embeddings.
+    has_output_layer: bool,
     /// The parts whose tensors run past their end, and by how many bytes.
     pub(crate) cut_parts: Vec<(PathBuf, u64)>,
 }
@@ -77,6 +81,31 @@ impl Model {
             model.add_part(&path.with_file_name(format!("{stem}-{part:05}-of-{count:05}.gguf")))
         })?;
         Ok(model)
+    }
+
+    /// The weights that generating one token has to read.
+    pub(crate) fn active_bytes(&self) -> u64 {
+        let count = |name: &str| match self.metadata.get("general.architecture")? {
+            Value::Text(architecture) => self
+                .number(&format!("{architecture}.{name}"))
+                .filter(|&count| count > 0),
+            _ => None,
+        };
+        let idle_experts = count("expert_count")
+            .zip(count("expert_used_count"))
+            .map_or(0, |(all, used)| {
+                (u128::from(self.expert_bytes) * u128::from(all.saturating_sub(used))
+                    / u128::from(all)) as u64
+            });
+        // A token looks up one row of the table.
+        let looked_up = if self.has_output_layer {
+            self.embedding_bytes
+        } else {
+            0
+        };
+        self.weight_bytes
+            .saturating_sub(idle_experts)
+            .saturating_sub(looked_up)
     }
 
     pub(super) fn numbers(&self, key: &str) -> Option<&[u64]> {
@@ -166,6 +195,10 @@ impl Model {
             } else {
                 self.embedding_bytes
             };
+            if name.contains("_exps.") {
+                self.expert_bytes = self.expert_bytes.saturating_add(bytes);
+            }
+            self.has_output_layer |= name == "output.weight";
             end = end.max(offset.saturating_add(bytes));
         }
         let alignment = self

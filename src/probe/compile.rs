@@ -4,9 +4,10 @@ use std::ffi::CStr;
 
 use rand::RngExt;
 
-use super::guarded::{Input, Output, compare_words};
-use super::trouble::Trouble;
-use super::{Generator, Probe, passed};
+use super::{Probe, passed};
+use crate::compute::guarded::{Input, Output, compare_words};
+use crate::compute::trouble::Trouble;
+use crate::compute::{Engine, Generator};
 use crate::{Device, Error, Finding, Fix, Status};
 
 const SOURCE: &CStr = match CStr::from_bytes_with_nul(
@@ -18,27 +19,38 @@ const SOURCE: &CStr = match CStr::from_bytes_with_nul(
 const COUNT: u32 = 1000;
 const THREADS: u32 = 64;
 
-pub(super) fn prove(device: &Device, generator: &mut Generator) -> Result<Finding, Trouble> {
+pub(super) fn prove(
+    device: &Device,
+    engine: &Engine,
+    generator: &mut Generator,
+) -> Result<Finding, Trouble> {
     let factor = generator.random::<u32>() | 1;
     let (code, compiler) = match device.compile(SOURCE, &format!("FACTOR={factor}u")) {
         Ok(compiled) => compiled,
         Err(error @ Error::LibraryNotFound { .. }) => {
-            return Err(Trouble::Unavailable(error.to_string()));
+            return Err(Error::unavailable(error.to_string()).into());
         }
         Err(error) => return Ok(broken_compiler(&error)),
     };
 
-    let (gpu, module) = (device.gpu()?, device.load_module(&code)?);
+    let module = device.load_module(&code)?;
     let words: Vec<u32> = (0..COUNT).map(|_| generator.random()).collect();
-    let (input, output) = (Input::new(gpu, &words)?, Output::new(gpu, words.len())?);
-    let (buffer, offset) = output.place();
+    let (input, output) = (
+        Input::new(engine, &words)?,
+        Output::new(engine, words.len())?,
+    );
+    let ((buffer, offset), bytes) = (output.place(), input.buffer.bytes());
     // SAFETY: these are the kernel's parameters, and both buffers hold COUNT words.
     unsafe {
         module.launch(
             c"scale",
             [COUNT.div_ceil(THREADS), 1],
             THREADS,
-            &[buffer.at(offset), input.buffer.at(0), COUNT.into()],
+            &[
+                buffer.span(offset, bytes),
+                input.buffer.span(0, bytes),
+                COUNT.into(),
+            ],
         )
     }?;
 

@@ -2,35 +2,27 @@
 
 use rand::RngExt;
 
-use super::kernels::Kernels;
-use super::pattern::Pattern;
-use super::trouble::Trouble;
-use super::{Generator, Probe, passed};
-use crate::Finding;
-use crate::runtime::Buffer;
+use super::{Probe, passed};
+use crate::compute::pattern::Pattern;
+use crate::compute::trouble::Trouble;
+use crate::compute::{Buffer, Engine, Generator, Variant};
 use crate::text::{MIB, size};
+use crate::{Error, Finding};
 
 pub(super) fn prove(
-    kernels: &Kernels,
+    engine: &Engine,
     mib: u64,
     generator: &mut Generator,
 ) -> Result<Finding, Trouble> {
     if mib == 0 {
-        return Err(Trouble::Unavailable(
-            "an allocation of 0 MiB proves nothing".to_owned(),
-        ));
+        return Err(Error::unavailable("an allocation of 0 MiB proves nothing").into());
     }
-    let buffer = Buffer::new(kernels.gpu, mib.saturating_mul(MIB))?;
-    let (pattern, bytes) = (
-        Pattern {
-            key: generator.random(),
-        },
-        buffer.bytes(),
-    );
+    let buffer = Buffer::new(engine, mib.saturating_mul(MIB))?;
+    let (pattern, bytes) = (Pattern::new(generator.random()), buffer.bytes());
     // Both ways, so that every bit has to hold both values, and no earlier run's leftovers can pass.
     for pattern in [pattern, pattern.inverse()] {
-        kernels.fill(&buffer, pattern)?;
-        kernels.gpu.synchronize()?;
+        engine.fill(Variant::PLAIN, &buffer, pattern)?;
+        engine.synchronize()?;
         pattern.verify(&format!("an allocation of {}", size(bytes)), &buffer)?;
     }
     Ok(passed(

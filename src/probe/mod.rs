@@ -1,30 +1,18 @@
 //! The probes. Each runs kernels on a GPU, and passes only if the output matches the CPU's.
 
-mod bandwidth;
 mod compile;
 mod copy;
-mod guarded;
-pub(crate) mod kernels;
 mod matmul;
 mod memory;
-mod pattern;
-mod reference;
-mod trouble;
 
 use std::fmt;
 
 use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-pub use self::bandwidth::CopyBench;
-use self::kernels::Kernels;
-use self::trouble::Trouble;
-use crate::runtime::Buffer;
-use crate::{Device, Finding, Status};
-
-/// A generator whose output for a seed never changes, so that a printed seed repeats a run.
-type Generator = Xoshiro256PlusPlus;
+use crate::compute::trouble::Trouble;
+use crate::compute::{Engine, Format, Generator};
+use crate::{Device, Error, Finding, Status};
 
 /// Something that a GPU can be shown to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -95,43 +83,50 @@ impl Default for ProbeOptions {
     }
 }
 
+impl ProbeOptions {
+    fn generator(&self, probe: Probe) -> Generator {
+        Generator::seed_from_u64(self.seed ^ (probe as u64) << 56)
+    }
+}
+
 impl Device {
     /// Runs a probe in this process. Only [`Status::Pass`] means that the GPU was proved.
     pub fn probe(&self, probe: Probe, options: &ProbeOptions) -> Finding {
-        let generator = &mut Generator::seed_from_u64(options.seed ^ (probe as u64) << 56);
-        let outcome = Kernels::load(self)
-            .map_err(Trouble::from)
-            .and_then(|kernels| match probe {
-                Probe::Fp32 => matmul::prove::<f32>(&kernels, generator),
-                Probe::Fp16 => matmul::prove::<half::f16>(&kernels, generator),
-                Probe::Bf16 => matmul::prove::<half::bf16>(&kernels, generator),
-                Probe::Copy => copy::prove(self, &kernels, generator),
-                Probe::Memory => memory::prove(&kernels, options.allocation_mib, generator),
-                Probe::Compile => compile::prove(self, generator),
-            });
-        self.label(outcome.unwrap_or_else(|trouble| trouble.into_finding(probe)))
+        let outcome = self.with_engine(|engine| match probe {
+            Probe::Compile => compile::prove(self, engine, &mut options.generator(probe)),
+            _ => run(engine, probe, options),
+        });
+        outcome
+            .unwrap_or_else(|trouble| trouble.into_finding(probe.id()))
+            .on_hip_device(self.index())
+            .with("target", &self.info().target)
+            .with("driver_target", &self.info().driver_target)
             .with("seed", options.seed)
     }
+}
 
-    /// Takes the first steps that all probes share. If they fail, `probe` gets the finding, and
-    /// there is no point in trying the others.
-    pub(crate) fn prepare(&self, probe: Probe) -> Option<Finding> {
-        let started = Kernels::load(self)
-            .and_then(|kernels| Buffer::holding(kernels.gpu, &[0u8; 64])?.read(0, &mut [0u8; 64]));
-        Some(self.label(Trouble::from(started.err()?).into_finding(probe)))
+impl Engine {
+    /// Runs a probe with the default options.
+    pub fn probe(&self, probe: Probe) -> Finding {
+        run(self, probe, &ProbeOptions::default())
+            .unwrap_or_else(|trouble| trouble.into_finding(probe.id()))
     }
+}
 
-    /// Whether the runtime has reported a fault of this GPU.
-    pub(crate) fn has_faulted(&self) -> bool {
-        self.gpu().is_ok_and(|gpu| gpu.has_faulted())
-    }
-
-    fn label(&self, finding: Finding) -> Finding {
-        let info = self.info();
-        finding
-            .on_hip_device(self.index())
-            .with("target", &info.target)
-            .with("driver_target", &info.driver_target)
+/// A probe that is the same through every API.
+pub(crate) fn run(
+    engine: &Engine,
+    probe: Probe,
+    options: &ProbeOptions,
+) -> Result<Finding, Trouble> {
+    let generator = &mut options.generator(probe);
+    match probe {
+        Probe::Fp32 => matmul::prove(engine, probe, Format::Fp32, generator),
+        Probe::Fp16 => matmul::prove(engine, probe, Format::Fp16, generator),
+        Probe::Bf16 => matmul::prove(engine, probe, Format::Bf16, generator),
+        Probe::Copy => copy::prove(engine, generator),
+        Probe::Memory => memory::prove(engine, options.allocation_mib, generator),
+        Probe::Compile => Err(Error::only_hip().into()),
     }
 }
 

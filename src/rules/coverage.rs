@@ -3,7 +3,7 @@
 use super::{show_only, unset};
 use crate::facts::Facts;
 use crate::host::topology::DriverGpu;
-use crate::probe::kernels;
+use crate::runtime::bundled;
 use crate::text::list;
 use crate::{DeviceInfo, Finding, Fix, Status};
 
@@ -17,10 +17,10 @@ pub(crate) fn judge(
     selected: bool,
 ) -> Option<Finding> {
     let device = &devices[index];
-    if kernels::exist_for(&device.target) {
+    if bundled::exist_for(&device.target) {
         return None;
     }
-    let bundled = kernels::targets();
+    let bundled = bundled::targets();
     let no_code = format!(
         "haloprobe has no kernels for {}, only for {}",
         device.target,
@@ -42,7 +42,7 @@ pub(crate) fn judge(
         fail(format!("this integrated GPU comes before the card, so programs use it by default, and {no_code}")).fixed_by(hide_integrated(facts))
     } else if let Some(actual) = device
         .disguised_target()
-        .filter(|actual| kernels::exist_for(actual))
+        .filter(|actual| bundled::exist_for(actual))
     {
         fail(format!(
             "the override turns this {actual} into {}, and {no_code}",

@@ -2,7 +2,8 @@
 
 use super::unset;
 use crate::facts::{Facts, Failure};
-use crate::{Finding, Fix, Probe, Status};
+use crate::report::Api;
+use crate::{Finding, Fix, Measure, Probe, Status};
 
 /// What ROCr and HIP print when a GPU touches a bad address…
 const PAGE_FAULTS: [&str; 2] = ["Memory access fault", "Memory Fault Error"];
@@ -12,11 +13,15 @@ const OTHER_FAULTS: [&str; 2] = ["HW Exception", "aborting with error"];
 /// Evidence that HIP died on the CPU, before any launch.
 const CANNOT_COMPILE: &str = "cannot_compile";
 
-/// Whether a probe ended in a crash, a hang or a fault that a launch could have caused.
+/// Whether work through HIP ended in a crash, a hang or a fault that a launch could have caused.
 pub(crate) fn died_in_launch(finding: &Finding) -> bool {
     let launches = |probe: &Probe| probe.id() == finding.id && *probe != Probe::Compile;
+    let is_timed = Measure::ALL
+        .iter()
+        .any(|measure| measure.finding() == finding.id);
     finding.failed()
-        && Probe::ALL.iter().any(launches)
+        && !Api::Vulkan.made(finding)
+        && (is_timed || Probe::ALL.iter().any(launches))
         && finding
             .evidence
             .get("cause")

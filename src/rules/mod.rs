@@ -4,6 +4,7 @@
 //! only suffers from an earlier failure is skipped.
 
 mod agreement;
+pub(crate) mod bandwidth;
 pub(crate) mod catalogue;
 pub(crate) mod coverage;
 pub(crate) mod death;
@@ -13,6 +14,7 @@ pub(crate) mod overrides;
 mod runtime;
 pub(crate) mod scan;
 mod visibility;
+pub(crate) mod vulkan;
 pub(crate) mod workload;
 
 use crate::facts::Facts;
@@ -48,6 +50,16 @@ pub(crate) fn with_faults(host: &Host, mut findings: Vec<Finding>) -> Vec<Findin
 pub(crate) fn follows_from(earlier: &[Finding], id: &str, what: &str) -> Option<Finding> {
     let cause = &earlier.iter().find(|finding| finding.failed())?.id;
     Some(Finding::new(id, Status::Skip, format!("{what}: see {cause}")).with("cause", cause))
+}
+
+/// What is required may not be unavailable. A skip that follows from another failure is not that.
+pub(crate) fn enforce(mut finding: Finding, is_required: bool) -> Finding {
+    let follows = finding.status == Status::Skip && finding.evidence.contains_key("cause");
+    if is_required && matches!(finding.status, Status::Skip | Status::Warn) && !follows {
+        finding.status = Status::Fail;
+        finding.summary = format!("required, but {}", finding.summary);
+    }
+    finding
 }
 
 fn unset(variables: &[Variable]) -> Fix {

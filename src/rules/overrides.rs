@@ -4,7 +4,7 @@ use super::{unset, values};
 use crate::facts::{Absence, Facts, Survey};
 use crate::host::topology::DriverGpu;
 use crate::host::variables::{OVERRIDE, Variable, override_for, override_target};
-use crate::report::proves;
+use crate::report::{Api, proves};
 use crate::text::list;
 use crate::{Finding, Status, Target};
 
@@ -136,7 +136,7 @@ pub(crate) fn compare(finding: &mut Finding, facts: &Facts, with: &[Finding], wi
             .devices
             .iter()
             .enumerate()
-            .filter(|(index, _)| proves(findings, *index));
+            .filter(|(index, _)| proves(findings, *index, Api::Hip));
         devices.map(|(_, device)| device.pci.clone()).collect()
     };
     let proved_with = proved(&facts.survey, with);

@@ -5,8 +5,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use super::hip::HipBackend;
 use super::hiprtc::Hiprtc;
-use super::{Gpu, Module, Runtime};
+use super::{Gpu, Module, Runtime, bundled};
+use crate::chip::Chip;
+use crate::compute::trouble::Trouble;
+use crate::compute::{Engine, Traits};
 use crate::host::{topology, variables};
 use crate::{Error, Target};
 
@@ -54,12 +58,8 @@ impl DeviceInfo {
             .filter(|actual| actual.processor() != self.target.processor())
     }
 
-    /// "gfx1151", or "gfx1151 running as gfx1100".
     pub(crate) fn label(&self) -> String {
-        match self.disguised_target() {
-            Some(actual) => format!("{actual} running as {}", self.target),
-            None => self.target.to_string(),
-        }
+        self.target.label_as_run_on(self.driver_target.as_ref())
     }
 }
 
@@ -134,6 +134,53 @@ impl Device {
     #[doc(alias = "hipModuleLoadData")]
     pub fn load_module(&self, image: &[u8]) -> Result<Module, Error> {
         Module::load(self.gpu()?, &self.info.target, image)
+    }
+
+    /// Loads the bundled kernels.
+    pub(crate) fn engine(&self) -> Result<Engine, Error> {
+        let (gpu, target) = (self.gpu()?, &self.info.target);
+        let code = bundled::code_for(target).ok_or_else(|| Error::NoBinaryForGpu {
+            library: None,
+            device: target.clone(),
+            bundled: bundled::targets(),
+            reason: None,
+        })?;
+        // The cache is the real chip's, whatever an override calls it.
+        let chip = [self.info.driver_target.as_ref(), Some(target)]
+            .into_iter()
+            .find_map(|target| Chip::named(target?.processor()));
+        let traits = Traits {
+            copier: "hipMemcpy",
+            cache_bytes: chip.map_or(0, |chip| chip.cache_mib << 20),
+            largest_buffer: u64::MAX,
+            multiprocessors: self.info.multiprocessors,
+            // A dispatch counts its threads in 32 bits.
+            most_blocks: u32::MAX / 1024,
+            has_matrix_unit: !target.processor().starts_with("gfx10"),
+            emulated: self.info.emulated,
+        };
+        Ok(Engine::new(HipBackend {
+            gpu,
+            module: self.load_module(code)?,
+            traits,
+        }))
+    }
+
+    /// Runs `work` with the bundled kernels. Failing to free what it used is a failure too.
+    pub(crate) fn with_engine<T>(
+        &self,
+        work: impl FnOnce(&Engine) -> Result<T, Trouble>,
+    ) -> Result<T, Trouble> {
+        // An earlier drop is not this work's fault.
+        let _ = Gpu::released_cleanly();
+        let value = work(&self.engine()?)?;
+        Gpu::released_cleanly()?;
+        Ok(value)
+    }
+
+    /// Whether the runtime has reported a fault of this GPU.
+    pub(crate) fn has_faulted(&self) -> bool {
+        self.gpu().is_ok_and(|gpu| gpu.has_faulted())
     }
 
     /// Everything beyond enumeration goes through this, since even a copy runs a kernel.

@@ -1,9 +1,10 @@
 //! Finds and loads a copy of ROCm.
 //!
 //! Each API has generated bindings (`sys`), checked calls on top of them, and owned handles on top
-//! of those. Together with the probes' launches, this is all of the crate's `unsafe`.
+//! of those.
 
 mod agent;
+pub(crate) mod bundled;
 mod device;
 mod hip;
 mod hiprtc;
@@ -17,8 +18,8 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 pub use self::agent::{Agent, AgentKind, Cache, MemoryPool};
 pub use self::device::{Device, DeviceInfo};
+use self::hip::Gpu;
 pub use self::hip::Module;
-pub(crate) use self::hip::{Argument, Buffer, Event, Gpu};
 use crate::host::real_path;
 use crate::host::search::{self, Location};
 use crate::{Error, Version};

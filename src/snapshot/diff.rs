@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::report::Report;
+use crate::report::{Api, Report};
 use crate::rules;
 
 /// These follow the load of the moment, or the way that haloprobe was called.
@@ -122,10 +122,11 @@ fn results(report: &Report) -> Facts {
         let device = finding
             .device
             .and_then(|index| report.devices.get(index))
-            .map(|device| format!(" on {}", device.pci))
+            .map(|device| format!(" on {}", device.pci.as_ref().unwrap_or(&device.name)))
             .unwrap_or_default();
+        let api = Api::suffix(finding);
         statuses
-            .entry(format!("finding {}{device}", finding.id))
+            .entry(format!("finding {}{device}{api}", finding.id))
             .or_default()
             .push(finding.status.to_string());
     }

@@ -53,18 +53,29 @@ pub(crate) fn write(path: &Path, contents: &str) -> io::Result<()> {
     if path.exists() && !path.is_file() {
         return fs::write(path, contents);
     }
-    let folder = path
-        .parent()
-        .filter(|folder| !folder.as_os_str().is_empty())
-        .unwrap_or(Path::new("."));
     let mode = path
         .metadata()
         .map_or(Permissions::from_mode(0o666), |old| old.permissions());
     let mut file = tempfile::Builder::new()
         .prefix(".haloprobe-")
         .permissions(mode)
-        .tempfile_in(folder)?;
+        .tempfile_in(folder_of(&path))?;
     file.write_all(contents.as_bytes())?;
     file.as_file().sync_all()?;
     file.persist(&path).map(drop).map_err(|error| error.error)
+}
+
+/// Finds out, before slow work, whether [`write`] is likely to fail.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    match real_path(path) {
+        path if path.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+        path if path.exists() && !path.is_file() => Ok(()),
+        path => tempfile::tempfile_in(folder_of(&path)).map(drop),
+    }
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

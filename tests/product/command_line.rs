@@ -24,6 +24,11 @@ fn wrong_usage_exits_2_and_says_what_is_wrong() {
             "info --runtime /no/such/rocm",
             "cannot read --runtime /no/such/rocm: No such file",
         ),
+        ("--backend cuda", "vulkan"),
+        ("bench --size 3KiB", "from 4KiB up"),
+        ("bench --peak-vram 0", "GB/s"),
+        ("bench --plot /no/such/p.svg", "cannot write /no/such/p.svg"),
+        ("bench --model /no/such.gguf", "cannot read /no/such.gguf"),
         ("scan", "<PATH>"),
         (
             "scan /no/such/file",

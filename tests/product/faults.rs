@@ -55,11 +55,7 @@ fn a_gpu_that_runs_nothing_passes_nothing(rocm: Rocm) {
 
 #[test]
 fn each_probe_fails_for_its_own_kernel_alone() {
-    for (kernel, id) in [
-        ("bf16", "bf16"),
-        ("copy_cells", "copy"),
-        ("scale", "compile"),
-    ] {
+    for (kernel, id) in [("bf16", "bf16"), ("copy_x", "copy"), ("scale", "compile")] {
         run(
             &rig(Rocm::V6_3, "gfx1201", &format!("wrong-result@{kernel}")),
             QUICK,
@@ -93,12 +89,12 @@ fn a_seed_repeats_a_run() {
 
 #[test]
 fn a_gpu_without_kernels_is_named_and_nothing_is_launched() {
-    let rig = rig(Rocm::V6_3, "gfx1100", "");
+    let rig = rig(Rocm::V6_3, "gfx1034", "");
     let report = run(&rig, "");
     report.assert_failures(&["code.coverage"]);
     assert_says(
         &report.finding("code.coverage")["summary"],
-        "no kernels for gfx1100, only for gfx1151 and gfx1201",
+        "no kernels for gfx1034, only for gfx1030, ",
     );
     assert_eq!(
         (report.probes(0).as_str(), submissions(&rig)),

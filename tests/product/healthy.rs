@@ -45,8 +45,8 @@ fn passes_the_default_check(rocm: Rocm, target: &str) {
         "matmul_fp32",
         "matmul_fp16",
         "matmul_bf16",
-        "copy_cells",
-        "fill_pattern",
+        "copy_x4",
+        "write_x4",
         "scale",
     ] {
         assert!(
@@ -135,6 +135,31 @@ fn info_joins_hsa_hip_and_sysfs(rocm: Rocm) {
         "renderD128",
     ] {
         assert!(first_gpu.contains(part), "{first_gpu}");
+    }
+}
+
+#[test]
+fn every_other_shipped_target_passes() {
+    let targets = "gfx1030 gfx1031 gfx1032 gfx1036 gfx1100 gfx1101 gfx1102 gfx1103 gfx1150 gfx1200";
+    let offered =
+        run(&rig(Rocm::V6_3, "gfx1034", ""), "").finding("code.coverage")["evidence"]["available"]
+            .clone();
+    assert_eq!(
+        offered.as_array().unwrap().len(),
+        targets.split(' ').count() + 2
+    );
+    for target in targets.split(' ') {
+        let report = run(&rig(Rocm::V6_3, target, ""), QUICK);
+        report.assert_healthy();
+        assert_eq!(report.probes(0), ALL_PASS, "{target}");
+        assert_says(
+            &report.finding("fp16")["summary"],
+            if target.starts_with("gfx10") {
+                "tiled"
+            } else {
+                "WMMA"
+            },
+        );
     }
 }
 

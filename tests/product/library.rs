@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::{fs, thread};
 
-use haloprobe::{CopyBench, Device, Error, Probe, ProbeOptions, Runtime, Status};
+use haloprobe::{Benchmark, Device, Error, Measure, Probe, ProbeOptions, Runtime, Status};
 use tempfile::TempDir;
 use vgpu::Rocm;
 
@@ -116,7 +116,7 @@ fn under_a_foreign_override_it_enumerates_and_nothing_more() {
                 ("gfx1201", "gfx1151")
             );
             assert!(matches!(
-                CopyBench::new(&device, 4096),
+                Benchmark::on_gpu(&device, Measure::Copy, 4096),
                 Err(Error::UnsafeOverride { .. })
             ));
             for &probe in Probe::ALL {
@@ -202,12 +202,12 @@ fn a_process_holds_one_runtime() {
 #[test]
 fn a_timed_copy_verifies_only_if_it_copied() {
     inside(
-        || rig(Rocm::V6_3, "gfx1151 gfx1201", "idle:1@copy_cells"),
+        || rig(Rocm::V6_3, "gfx1151 gfx1201", "idle:1@copy_x"),
         &[],
         || {
             let verified = |device: &Device| {
-                let bench = CopyBench::new(device, 100_001).unwrap();
-                assert_eq!(bench.bytes_moved(), 200_032);
+                let mut bench = Benchmark::on_gpu(device, Measure::Copy, 100_001).unwrap();
+                assert_eq!(bench.amount(), 200_000);
                 assert!(!bench.time(2).unwrap().is_zero());
                 bench.verify()
             };
@@ -218,7 +218,7 @@ fn a_timed_copy_verifies_only_if_it_copied() {
                 Err(Error::WrongResult { .. })
             ));
             assert!(matches!(
-                CopyBench::new(&devices[0], u64::MAX),
+                Benchmark::on_gpu(&devices[0], Measure::Copy, u64::MAX),
                 Err(Error::MemoryTooSmall { .. })
             ));
         },

@@ -3,6 +3,7 @@
 //! Tests marked `ignore` need the runtimes that `cargo xtask test --all` fetches. CI runs them.
 
 mod amd_kernels;
+mod bench;
 mod command_line;
 mod discovery;
 mod explain;
@@ -21,5 +22,6 @@ mod support;
 mod survival;
 mod sysroot;
 mod variables;
+mod vulkan;
 mod workload;
 mod workshop;

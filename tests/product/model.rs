@@ -17,18 +17,7 @@ fn text(text: &str) -> Vec<u8> {
 }
 
 /// A whole model of zeros, with six layers, whose matrices have this ggml type and bytes per 256 elements.
-pub fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64)) -> Vec<u8> {
-    let entry =
-        |key: &str, kind: u32, value: &[u8]| [&text(key)[..], &kind.to_le_bytes(), value].concat();
-    let mut keys = vec![
-        entry("general.architecture", 8, &text(architecture)),
-        entry("tokenizer.ggml.model", 8, &text("none")),
-        entry(
-            &format!("{architecture}.attention.layer_norm_rms_epsilon"),
-            6,
-            &1e-5_f32.to_le_bytes(),
-        ),
-    ];
+pub fn model(architecture: &str, kv_heads: u32, matrices: (u32, u64)) -> Vec<u8> {
     let mut numbers = vec![
         ("block_count", 6),
         ("context_length", 8192),
@@ -59,11 +48,6 @@ pub fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64))
             ("post_ffw_norm", 256, 1),
         ]);
     }
-    keys.extend(
-        numbers
-            .iter()
-            .map(|(key, value)| entry(&format!("{architecture}.{key}"), 4, &value.to_le_bytes())),
-    );
     let layers = (0..6).flat_map(|index| {
         layer
             .iter()
@@ -75,6 +59,32 @@ pub fn model(architecture: &str, kv_heads: u32, (kind, block_bytes): (u32, u64))
             ("output_norm".to_owned(), 256, 1),
         ])
         .collect();
+    gguf(architecture, &numbers, tensors, matrices)
+}
+
+/// A file of zeros. A tensor is a name, its columns and its rows.
+pub fn gguf(
+    architecture: &str,
+    numbers: &[(&str, u32)],
+    tensors: Vec<(String, u64, u64)>,
+    (kind, block_bytes): (u32, u64),
+) -> Vec<u8> {
+    let entry =
+        |key: &str, kind: u32, value: &[u8]| [&text(key)[..], &kind.to_le_bytes(), value].concat();
+    let mut keys = vec![
+        entry("general.architecture", 8, &text(architecture)),
+        entry("tokenizer.ggml.model", 8, &text("none")),
+        entry(
+            &format!("{architecture}.attention.layer_norm_rms_epsilon"),
+            6,
+            &1e-5_f32.to_le_bytes(),
+        ),
+    ];
+    keys.extend(
+        numbers
+            .iter()
+            .map(|(key, value)| entry(&format!("{architecture}.{key}"), 4, &value.to_le_bytes())),
+    );
 
     let counts = [tensors.len(), keys.len()].map(|count| (count as u64).to_le_bytes());
     let (mut file, mut offset) = (

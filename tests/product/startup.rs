@@ -46,7 +46,7 @@ fn permission_denied(rocm: Rocm) {
 
 fn render_node_denied(rocm: Rocm) {
     // One such node stops the runtime for every GPU.
-    let report = run(&rig(rocm, "gfx1201 gfx1036", "denied-render-node:1"), "");
+    let report = run(&rig(rocm, "gfx1201 gfx1035", "denied-render-node:1"), "");
     report.assert_stopped_by(
         "host.render-node",
         "/dev/dri/renderD129 gives permission denied",

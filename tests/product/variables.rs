@@ -14,10 +14,10 @@ on_both_runtimes!(
 
 fn an_override_of_the_same_generation_warns_and_is_named(rocm: Rocm) {
     let report = run(
-        &rig(rocm, "gfx1151", ""),
-        &format!("HSA_OVERRIDE_GFX_VERSION=11.0.0 {QUICK}"),
+        &rig(rocm, "gfx1030", ""),
+        &format!("HSA_OVERRIDE_GFX_VERSION=10.3.4 {QUICK}"),
     );
-    report.assert_stopped_by("code.coverage", "turns this gfx1151 into gfx1100");
+    report.assert_stopped_by("code.coverage", "turns this gfx1030 into gfx1034");
     let finding = report.finding("env.override");
     assert!(
         finding["status"] == "warn" && finding["evidence"]["matters"] == true,
@@ -26,11 +26,11 @@ fn an_override_of_the_same_generation_warns_and_is_named(rocm: Rocm) {
     assert_says(&finding["summary"], "the probes pass without it");
     assert_eq!(
         finding["fix"]["undo"],
-        json!(["export HSA_OVERRIDE_GFX_VERSION=11.0.0"])
+        json!(["export HSA_OVERRIDE_GFX_VERSION=10.3.4"])
     );
     assert_says(
         &report.finding("runtime.agents")["summary"],
-        "gfx1151 in sysfs, gfx1100 in HSA and gfx1100 in HIP",
+        "gfx1030 in sysfs, gfx1034 in HSA and gfx1034 in HIP",
     );
 }
 
@@ -81,13 +81,13 @@ fn a_mask_that_hides_every_gpu_is_the_cause(rocm: Rocm) {
 #[test]
 fn results_under_an_override_name_both_targets() {
     let report = run(
-        &rig(Rocm::V6_3, "gfx1150", ""),
-        &format!("HSA_OVERRIDE_GFX_VERSION=11.5.1 {QUICK}"),
+        &rig(Rocm::V6_3, "gfx1034", ""),
+        &format!("HSA_OVERRIDE_GFX_VERSION=10.3.0 {QUICK}"),
     );
     report.assert_verdict("warn", 0);
     let evidence = &report.finding("fp16")["evidence"];
     assert!(
-        evidence["target"] == "gfx1151" && evidence["driver_target"] == "gfx1150",
+        evidence["target"] == "gfx1030" && evidence["driver_target"] == "gfx1034",
         "{evidence}"
     );
     assert_says(

@@ -3,13 +3,14 @@
 //! HIP's come from 5.2, the oldest that haloprobe loads: versions 6 and 7 still export every one of
 //! these symbols with the same layouts. Newer headers would bind names that 5 lacks.
 
+use std::env;
 use std::path::Path;
-use std::{env, fs};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use bindgen::{Builder, Formatter, RustEdition, RustTarget};
 use vgpu::{Rocm, tools};
 
+use crate::generated::keep_or_compare;
 use crate::setup;
 
 struct Api {
@@ -38,6 +39,8 @@ const APIS: &[Api] = &[
             "hipGetDeviceCount",
             "hipGetDeviceProperties",
             "hipGetErrorName",
+            "hipHostFree",
+            "hipHostMalloc",
             "hipInit",
             "hipMalloc",
             "hipMemGetInfo",
@@ -100,17 +103,7 @@ pub fn generate(check: bool) -> Result<()> {
     }
     for api in APIS {
         let path = tools::workspace().join(format!("src/runtime/{}/sys.rs", api.module));
-        let code = bind(api, &clang)?;
-        if check {
-            let same = fs::read_to_string(&path).is_ok_and(|committed| committed == code);
-            ensure!(
-                same,
-                "{} is not what the headers give: run `cargo xtask bindings`",
-                path.display()
-            );
-        } else {
-            fs::write(path, code)?;
-        }
+        keep_or_compare(&path, bind(api, &clang)?.as_bytes(), check, "bindings")?;
     }
     eprintln!("The bindings match the headers.");
     Ok(())

@@ -1,12 +1,13 @@
-//! Rebuilds the committed code objects.
+//! Rebuilds the committed code objects and shaders.
 
 use std::fs;
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use tempfile::TempDir;
 use vgpu::tools;
 
+use crate::generated::keep_or_compare;
 use crate::process::run;
 use crate::setup;
 
@@ -15,40 +16,41 @@ mod manifest;
 
 pub fn build(check: bool) -> Result<()> {
     setup::clang()?;
+    setup::glslang()?;
     let (kernels, scratch) = (tools::workspace().join("kernels"), TempDir::new()?);
-    for target in manifest::targets() {
-        let (built, committed) = (
-            scratch.path().join(target),
-            kernels.join(manifest::code_object(target)),
-        );
-        let options = [
+    let (clang, glslang) = (tools::clang()?, tools::glslang_prefix().join("bin/glslang"));
+    let code_objects = manifest::targets().map(|target| {
+        let mut command = Command::new(&clang);
+        command.args([
             "--no-default-config",
             "@flags.txt",
             &format!("--offload-arch={target}"),
             "kernels.hip",
-            "-o",
-        ];
-        run(Command::new(tools::clang()?)
-            .current_dir(&kernels)
-            .args(options)
-            .arg(&built))?;
-        let bytes = fs::read(built)?;
-        if check {
-            let same = fs::read(&committed).is_ok_and(|committed| committed == bytes);
-            ensure!(
-                same,
-                "{} is not what its source builds: run `cargo xtask kernels`",
-                committed.display()
-            );
-        } else {
-            fs::write(committed, bytes)?;
-        }
+        ]);
+        (command, manifest::code_object(target))
+    });
+    let shaders = manifest::SHADERS.map(|shader| {
+        let mut command = Command::new(&glslang);
+        command.args([
+            "--quiet",
+            "--target-env",
+            "vulkan1.2",
+            "-g0",
+            &format!("{shader}.comp"),
+        ]);
+        (command, manifest::spirv(shader))
+    });
+
+    let built = scratch.path().join("built");
+    for (mut command, name) in code_objects.chain(shaders) {
+        run(command.current_dir(&kernels).arg("-o").arg(&built))?;
+        keep_or_compare(&kernels.join(name), &fs::read(&built)?, check, "kernels")?;
     }
     match check {
         true => manifest::verify(&kernels)?,
         false => fs::write(manifest::path(&kernels), manifest::compute(&kernels)?)?,
     }
-    eprintln!("The code objects match their source.");
+    eprintln!("The code objects and shaders match their source.");
     Ok(())
 }
 
@@ -61,6 +63,7 @@ mod tests {
         fs::create_dir(folder.path().join("prebuilt")).unwrap();
         for name in manifest::targets()
             .map(manifest::code_object)
+            .chain(manifest::SHADERS.map(manifest::spirv))
             .chain(["a.hip".into(), "flags.txt".into()])
         {
             fs::write(folder.path().join(name), "as built").unwrap();
@@ -76,7 +79,14 @@ mod tests {
 
     #[test]
     fn a_changed_or_new_file_makes_the_code_objects_stale() {
-        for name in ["a.hip", "flags.txt", "new.h", "prebuilt/gfx1151.hsaco"] {
+        for name in [
+            "a.hip",
+            "flags.txt",
+            "new.h",
+            "new.comp",
+            "prebuilt/memory.spv",
+            "prebuilt/gfx1151.hsaco",
+        ] {
             let folder = built_folder();
             fs::write(folder.path().join(name), "edited").unwrap();
             let error = manifest::verify(folder.path()).unwrap_err();

@@ -3,9 +3,11 @@
 mod bindings;
 mod compare;
 mod fetch;
+mod generated;
 mod kernels;
 mod process;
 mod setup;
+mod silicon;
 
 use std::ffi::OsString;
 use std::os::unix::process::ExitStatusExt;
@@ -14,7 +16,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, Parser};
 use vgpu::fault::Fault;
-use vgpu::{Machine, Rig, Rocm};
+use vgpu::{Machine, Rig, Rocm, Vulkan};
 
 use crate::process::{cargo, run};
 
@@ -54,6 +56,8 @@ enum Task {
     },
     /// Time `haloprobe scan` beside llvm-objdump and unzip (needs Debian 12, unzip and GNU time)
     CompareScan,
+    /// Build the rig that times the kernels on an NVIDIA H100 or H200
+    Silicon,
     /// Rebuild kernels/prebuilt
     Kernels {
         /// Change nothing, and fail if the result differs
@@ -84,6 +88,9 @@ struct MachineOptions {
     /// The runtime on the library path: 5.2, 6.3 or 7.14
     #[arg(long, value_name = "VERSION", default_value = "6.3")]
     rocm: Rocm,
+    /// What Vulkan offers: none, software, or gpu for lavapipe posing as the first GPU
+    #[arg(long, value_name = "DEVICE", default_value = "none")]
+    vulkan: Vulkan,
     /// What /proc/meminfo gives as MemAvailable
     #[arg(long, value_name = "MIB")]
     available_mib: Option<u64>,
@@ -94,6 +101,10 @@ impl MachineOptions {
         self.gpu.retain(|target| target != "none");
         let mut machine = Machine::new(&self.gpu, self.fault).map_err(|error| anyhow!(error))?;
         machine.available_mib = self.available_mib;
+        machine.vulkan = self.vulkan;
+        if self.vulkan != Vulkan::None {
+            setup::vulkan()?;
+        }
         setup::rocm(self.rocm)?;
         Ok(Rig::new(machine, self.rocm)?)
     }
@@ -110,6 +121,7 @@ fn main() -> Result<ExitCode> {
         Task::Test { all, filter } => test(all, filter)?,
         Task::Setup { all } => setup::for_tests(all)?,
         Task::CompareScan => compare::scan()?,
+        Task::Silicon => silicon::build()?,
         Task::Kernels { check } => kernels::build(check)?,
         Task::Bindings { check } => bindings::generate(check)?,
     }
@@ -143,7 +155,7 @@ fn test(all: bool, filter: Option<String>) -> Result<()> {
 
 /// Criterion's test mode runs each benchmark once: on the virtual GPU, and then with no GPU.
 fn check_benches() -> Result<()> {
-    let bench = process::build(&["test", "--workspace", "--bench", "copy", "--no-run"])?;
+    let bench = process::build(&["test", "--workspace", "--bench", "gpu", "--no-run"])?;
     for (gpus, expected) in [(&["gfx1201"][..], "Success"), (&[], "nothing to measure")] {
         let machine = Machine::new(gpus, Vec::new()).map_err(|error| anyhow!(error))?;
         let output = Rig::new(machine, Rocm::V6_3)?.command(&bench).output()?;
@@ -157,6 +169,8 @@ fn check_benches() -> Result<()> {
     run(&mut cargo(&[
         "test",
         "--workspace",
+        "--bench",
+        "ddr",
         "--bench",
         "scan",
         "--bench",

@@ -1,9 +1,10 @@
-//! The body of `haloprobe info`: each HSA agent, with what HIP and the driver say of it.
+//! The body of `haloprobe info`: each HSA agent, with what HIP and the driver say of it, and
+//! then Vulkan's devices.
 
 use super::page::Page;
-use crate::report::Report;
+use crate::report::{ListedVulkan, Report};
 use crate::text::{count, size};
-use crate::{Agent, AgentKind, MemoryPool};
+use crate::{Agent, AgentKind, MemoryPool, Target};
 
 pub(super) fn write(page: &mut Page, report: &Report) {
     for (index, agent) in report.agents.iter().enumerate() {
@@ -60,6 +61,40 @@ pub(super) fn write(page: &mut Page, report: &Report) {
             other_views(page, report, agent);
         }
     }
+    for listed in report.vulkan.iter().flatten() {
+        vulkan(page, listed);
+    }
+}
+
+fn vulkan(page: &mut Page, ListedVulkan { info, device }: &ListedVulkan) {
+    let names: Vec<&str> = [&info.name]
+        .into_iter()
+        .chain(&info.pci)
+        .map(String::as_str)
+        .collect();
+    page.heading(&format!("Vulkan: {}", names.join(", ")));
+    let kind = match info.is_software() {
+        true => "software: it runs on the CPU, and is not a GPU".to_owned(),
+        false => format!(
+            "{}, {}",
+            format!("{:?}", info.kind).to_lowercase(),
+            size(info.memory_bytes)
+        ),
+    };
+    page.field("Type", &kind);
+    page.field(
+        "Driver",
+        &format!("{}, Vulkan {}", info.driver, info.api_version),
+    );
+    if let Some(feature) = &info.lacks {
+        page.field("Lacks", feature);
+    }
+    page.field(
+        "HIP",
+        &device.map_or("does not offer it".to_owned(), |index| {
+            format!("device {index}")
+        }),
+    );
 }
 
 fn describe_pool(pool: &MemoryPool) -> String {
@@ -75,17 +110,24 @@ fn other_views(page: &mut Page, report: &Report, agent: &Agent) {
         .devices
         .iter()
         .enumerate()
-        .find(|(_, device)| is_it(&device.pci))
+        .find(|(_, device)| device.pci.as_ref().is_some_and(is_it))
         .map(|(index, device)| {
             let memory = if device.integrated {
                 "shared with the host"
             } else {
                 "of its own"
             };
-            let multiprocessors = count(device.multiprocessors as usize, "multiprocessor");
+            let multiprocessors = count(
+                device.multiprocessors.unwrap_or(0) as usize,
+                "multiprocessor",
+            );
             format!(
                 "device {index}: {}, {multiprocessors}, {} {memory}",
-                device.target,
+                device
+                    .target
+                    .as_ref()
+                    .map(Target::to_string)
+                    .unwrap_or_default(),
                 size(device.memory_bytes)
             )
         });

@@ -55,13 +55,14 @@ fn write_each(page: &mut Page, findings: &[&Finding]) {
     };
     let groups: Vec<&[&Finding]> = findings.chunk_by(alike).collect();
     for (index, group) in groups.iter().enumerate() {
-        let (finding, ids) = (
+        let (finding, mut ids) = (
             group[0],
             group
                 .iter()
                 .map(|finding| finding.id.as_str())
                 .collect::<Vec<_>>(),
         );
+        ids.dedup();
         page.finding(finding.status, &ids.join(", "), &finding.summary);
         if finding.status != Status::Skip {
             log(page, finding);

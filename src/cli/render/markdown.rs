@@ -2,7 +2,7 @@
 
 use super::host;
 use crate::Status;
-use crate::report::Report;
+use crate::report::{Api, Report};
 use crate::text::printable;
 
 /// Text from the machine must not become markup, a link or a mention.
@@ -50,7 +50,11 @@ pub(super) fn render(report: &Report) -> String {
         .flat_map(|runtime| [("Loaded", runtime.hip.clone()), ("", runtime.hsa.clone())]);
     let devices = report.devices.iter().enumerate().map(|(index, device)| {
         (
-            "HIP",
+            if device.target.is_some() {
+                "HIP"
+            } else {
+                "Vulkan"
+            },
             format!("GPU {index}: {}, {}", device.label(), device.name),
         )
     });
@@ -77,7 +81,7 @@ pub(super) fn render(report: &Report) -> String {
             .unwrap_or_default();
         [
             finding.status.to_string(),
-            format!("{}{device}", finding.id),
+            format!("{}{device}{}", finding.id, Api::suffix(finding)),
             finding.summary.clone(),
         ]
     });

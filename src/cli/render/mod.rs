@@ -1,19 +1,23 @@
 //! Prints a report, for people or as JSON. Nothing else writes to stdout.
 
 mod agents;
+mod bench;
+mod conclusion;
 mod findings;
 mod host;
 mod markdown;
 mod matrix;
 mod page;
+mod plot;
 mod workload;
 
-use std::collections::HashSet;
 use std::io::{self, Write};
 
+use self::conclusion::conclusion;
 use self::page::Page;
-use crate::report::{Command, Report, Verdict};
-use crate::text::{count, is_unprintable, list, size};
+pub(super) use self::plot::plot;
+use crate::report::{Api, Command, Report};
+use crate::text::is_unprintable;
 use crate::{Finding, Status};
 
 #[derive(Clone, Copy)]
@@ -71,7 +75,7 @@ fn as_text(report: &Report) -> String {
         report
             .findings
             .iter()
-            .filter(|finding| finding.device == device)
+            .filter(|finding| finding.device == device && !is_shown_as_figure(finding))
             .collect::<Vec<_>>()
     };
     let (of_files, of_machine): (Vec<_>, Vec<_>) = of(None)
@@ -79,7 +83,7 @@ fn as_text(report: &Report) -> String {
         .partition(|finding| report.is_about_files(finding));
     if !of_machine.is_empty() {
         match report.command {
-            Command::Check | Command::Info => {
+            Command::Check | Command::Info | Command::Bench => {
                 page.heading("Machine");
                 findings::write_briefly(&mut page, &of_machine);
             }
@@ -89,19 +93,19 @@ fn as_text(report: &Report) -> String {
             }
         }
     }
-    for (index, device) in report
-        .devices
-        .iter()
-        .enumerate()
-        .filter(|(index, _)| !of(Some(*index)).is_empty())
-    {
-        page.heading(&format!(
-            "GPU {index}: {}, {}, {}",
-            device.label(),
-            device.name,
-            device.pci
-        ));
-        findings::write(&mut page, &of(Some(index)));
+    bench::write(&mut page, report);
+    for (index, device) in report.devices.iter().enumerate() {
+        let is_of_vulkan =
+            |finding: &&Finding| Api::Vulkan.made(finding) || finding.id.starts_with("vulkan.");
+        let (of_vulkan, of_hip): (Vec<_>, Vec<_>) =
+            of(Some(index)).into_iter().partition(is_of_vulkan);
+        for (part, suffix) in [(of_hip, ""), (of_vulkan, ", through Vulkan")]
+            .iter()
+            .filter(|(part, _)| !part.is_empty())
+        {
+            page.heading(&format!("{}{suffix}", device.title(index)));
+            findings::write(&mut page, part);
+        }
     }
     if let Some(scan) = &report.scan {
         matrix::write(&mut page, scan, &report.files);
@@ -112,6 +116,12 @@ fn as_text(report: &Report) -> String {
     }
     page.verdict(report.verdict, &conclusion(report));
     page.finish()
+}
+
+fn is_shown_as_figure(finding: &Finding) -> bool {
+    finding.status == Status::Pass
+        && finding.id.starts_with("bench.")
+        && finding.id != crate::rules::bandwidth::ID
 }
 
 fn write_facts(page: &mut Page, report: &Report) {
@@ -148,88 +158,5 @@ fn write_facts(page: &mut Page, report: &Report) {
         changes
             .iter()
             .for_each(|change| page.line(&format!("  {}", host::change(change))));
-    }
-}
-
-fn conclusion(report: &Report) -> String {
-    let ids = |status| {
-        let named = |finding: &Finding| match finding.device.filter(|_| report.devices.len() > 1) {
-            Some(device) => format!("{} on GPU {device}", finding.id),
-            None => finding.id.clone(),
-        };
-        let mut seen = HashSet::new();
-        list(
-            report
-                .findings
-                .iter()
-                .filter(|finding| finding.status == status)
-                .map(named)
-                .filter(|name| seen.insert(name.clone())),
-        )
-    };
-    let proved = report.proved();
-    let gpus = list(proved.iter().map(|&index| {
-        let device = &report.devices[index];
-        format!(
-            "GPU {index} ({}{})",
-            if device.emulated { "an emulated " } else { "" },
-            device.label()
-        )
-    }));
-    let good = match report.command {
-        Command::Host if report.verdict == Verdict::Warn => {
-            "nothing is known to be broken.".to_owned()
-        }
-        Command::Host => {
-            "no known fault was found, and nothing was run. `haloprobe check` runs kernels."
-                .to_owned()
-        }
-        Command::Memory => {
-            let usable = report
-                .memory
-                .as_ref()
-                .and_then(|memory| memory.pools.usable_bytes);
-            format!("{} is usable.", size(usable.unwrap_or_default()))
-        }
-        Command::Workload => workload::conclusion(report),
-        Command::Explain => "the log shows no failure.".to_owned(),
-        Command::Diff => match report.changes.as_ref().map_or(0, Vec::len) {
-            0 => "nothing changed.".to_owned(),
-            changes => format!("{}.", count(changes, "change")),
-        },
-        Command::Info => format!(
-            "{} listed, and nothing run. `haloprobe check` runs kernels.",
-            count(report.devices.len(), "GPU")
-        ),
-        Command::Scan if report.files.is_empty() => {
-            "there is no GPU code here, so none is missing.".to_owned()
-        }
-        Command::Scan if report.verdict == Verdict::Warn => {
-            "no code that is known to be needed is missing.".to_owned()
-        }
-        Command::Scan => format!(
-            "the runtime will find code for {}.",
-            list(report.scan.iter().flat_map(|scan| &scan.targets))
-        ),
-        Command::Check => format!(
-            "{gpus} compute{} correctly.",
-            if proved.len() == 1 { "s" } else { "" }
-        ),
-    };
-    match report.verdict {
-        Verdict::Pass => good,
-        Verdict::Warn => format!("{good} See {}.", ids(Status::Warn)),
-        Verdict::Fail if proved.is_empty() => format!("{} failed.", ids(Status::Fail)),
-        Verdict::Fail => format!("{} failed. {good}", ids(Status::Fail)),
-        Verdict::Inconclusive if report.command == Command::Scan => {
-            "ROCm would see no GPU here, so this is only a list. --target names one.".to_owned()
-        }
-        Verdict::Inconclusive if report.command == Command::Explain => {
-            "nothing in the log is known. `haloprobe check` tests the machine itself.".to_owned()
-        }
-        Verdict::Inconclusive if report.command == Command::Memory => {
-            "the GPU's usable memory is not known.".to_owned()
-        }
-        Verdict::Inconclusive => "nothing failed, but no GPU was proved.".to_owned(),
     }
 }

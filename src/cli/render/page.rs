@@ -49,8 +49,14 @@ impl Page {
         self.hanging(&format!("  {name:FIELD_WIDTH$}"), 2 + FIELD_WIDTH, value);
     }
 
-    /// Only the last column is wrapped.
+    /// Rows, after an empty line.
     pub(super) fn table(&mut self, header: Vec<String>, rows: Vec<Vec<String>>) {
+        self.text.push('\n');
+        self.rows(header, rows);
+    }
+
+    /// Only the last column is wrapped.
+    pub(super) fn rows(&mut self, header: Vec<String>, rows: Vec<Vec<String>>) {
         let rows: Vec<Vec<String>> = [header]
             .iter()
             .chain(&rows)
@@ -62,7 +68,6 @@ impl Page {
                 .max()
                 .unwrap_or(0)
         };
-        self.text.push('\n');
         for (index, row) in rows.iter().enumerate() {
             let Some((last, cells)) = row.split_last() else {
                 continue;

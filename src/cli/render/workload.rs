@@ -74,7 +74,15 @@ fn speed(build: &Build) -> Option<String> {
     let speed = build.tokens_per_s.or(build.other_tokens_per_s)?;
     let note = match (build.ran_on?, build.bound_tokens_per_s) {
         (RanOn::Gpu, Some(bound)) => {
-            format!(", {:.0}% of the bound of {bound:.1}", 100.0 * speed / bound)
+            let caveat = match &build.read_bandwidth {
+                Some(read) if read.emulated => " (an emulator's)",
+                Some(read) if read.cached => " (the cache's)",
+                _ => "",
+            };
+            format!(
+                ", {:.0}% of the bound of {bound:.1}{caveat}",
+                100.0 * speed / bound
+            )
         }
         (RanOn::Gpu, None) => String::new(),
         (RanOn::PartlyCpu, _) => ", partly on the CPU".to_owned(),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use clap::Args;
 
+use super::bound;
 use crate::cli::progress;
 use crate::cli::scan::{self, Scanned};
 use crate::cli::supervisor::run_job;
@@ -13,7 +14,7 @@ use crate::host::{Host, Root, meminfo};
 use crate::report::{Command, Report};
 use crate::rules::workload::{Judgement, llama as judge};
 use crate::text::lossless;
-use crate::workload::llama::{self, Build, Llama, Log};
+use crate::workload::llama::{self, Build, Llama, Log, Weights};
 use crate::workload::{Ran, Workload};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
@@ -31,7 +32,7 @@ pub(in crate::cli) struct Options {
     model: PathBuf,
 
     /// Give up on a build after this long [default: 120, and more for a large model]
-    #[arg(long, value_name = "SECONDS", value_parser = super::whole_seconds())]
+    #[arg(long, value_name = "SECONDS", value_parser = crate::cli::values::seconds)]
     timeout: Option<Duration>,
 }
 
@@ -40,7 +41,7 @@ pub(super) fn run(options: &Options) -> Result<Report> {
     let mut judgement = Judgement::on(&host);
     let weights = llama::weigh(&options.model).unwrap_or_else(|reason| {
         judgement.halt(judge::bad_model(reason), "");
-        0
+        Weights::default()
     });
     let mut run = Run {
         options,
@@ -55,7 +56,16 @@ pub(super) fn run(options: &Options) -> Result<Report> {
         builds.push(run.prove(named)?);
     }
 
-    let mut report = Report::new(Command::Workload, run.judgement.into_findings());
+    let unmeasured = if run.judgement.is_halted() {
+        Vec::new()
+    } else {
+        bound::add(&mut builds)?
+    };
+
+    let mut report = Report::new(
+        Command::Workload,
+        [run.judgement.into_findings(), unmeasured].concat(),
+    );
     if let Some(scanned) = run.scanned {
         report = report.with_scan(scanned.about, scanned.files);
     }
@@ -69,7 +79,7 @@ pub(super) fn run(options: &Options) -> Result<Report> {
 struct Run<'a> {
     options: &'a Options,
     host: &'a Host,
-    weights: u64,
+    weights: Weights,
     judgement: Judgement,
     /// The files of all the builds that have GPU code.
     scanned: Option<Scanned>,
@@ -105,7 +115,10 @@ impl Run<'_> {
         let build = judge::entry(lossless(&bench), &log, self.host, !run.failed());
         self.judgement.add(run, &ran.output);
         self.judgement.add(offload, &ran.output);
-        Ok(build)
+        Ok(Build {
+            bytes_per_token: build.tokens_per_s.and(self.weights.active_bytes),
+            ..build
+        })
     }
 
     /// Nothing, if that would not be safe.
@@ -116,13 +129,13 @@ impl Run<'_> {
             self.judgement.skip(judge::OFFLOAD);
             return Ok(None);
         }
-        if let Some(finding) = judge::lacks_room(self.host, self.weights, available) {
+        if let Some(finding) = judge::lacks_room(self.host, self.weights.bytes, available) {
             self.judgement.add(finding, "");
             self.judgement.add(judge::offload_unknown(), "");
             return Ok(None);
         }
         progress::show("generating tokens");
-        let default = TIMEOUT + Duration::from_secs(self.weights / BYTES_PER_EXTRA_SECOND);
+        let default = TIMEOUT + Duration::from_secs(self.weights.bytes / BYTES_PER_EXTRA_SECOND);
         let job = llama::generate(bench, &self.options.model);
         run_job(&job, self.options.timeout.unwrap_or(default)).map(Some)
     }

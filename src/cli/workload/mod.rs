@@ -1,5 +1,6 @@
 //! `haloprobe workload`.
 
+mod bound;
 mod keeper;
 mod llama;
 mod torch;
@@ -9,8 +10,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::builder::TypedValueParser;
-use clap::{Subcommand, value_parser};
+use clap::Subcommand;
 
 use super::args::RuntimeOptions;
 use super::supervisor::Launcher;
@@ -57,10 +57,4 @@ fn host(timeout: Option<Duration>) -> Result<Host> {
         ..RuntimeOptions::default()
     };
     gather::host(&Launcher::new(&options)?, &Root::default())
-}
-
-fn whole_seconds() -> impl TypedValueParser<Value = Duration> {
-    value_parser!(u64)
-        .range(1..=1_000_000)
-        .map(Duration::from_secs)
 }

@@ -11,7 +11,8 @@ use crate::cli::scan::{self, Scanned};
 use crate::cli::supervisor::run_job;
 use crate::host::{Host, Root, meminfo};
 use crate::report::{Command, Report};
-use crate::rules::workload::{self as rules, Judgement, torch as judge};
+use crate::rules::enforce;
+use crate::rules::workload::{Judgement, torch as judge};
 use crate::text::{MIB, count, lossless};
 use crate::workload::Workload;
 use crate::workload::torch::{self, Feature, Torch};
@@ -37,7 +38,7 @@ pub(in crate::cli) struct Options {
     device: usize,
 
     /// Give up on a step after this long [default: 120, and 300 for conv and compile]
-    #[arg(long, value_name = "SECONDS", value_parser = super::whole_seconds())]
+    #[arg(long, value_name = "SECONDS", value_parser = crate::cli::values::seconds)]
     timeout: Option<Duration>,
 
     /// Repeat the inputs of an earlier run [default: random]
@@ -147,7 +148,7 @@ impl Run<'_> {
         if self.about.gpu().is_some_and(|gpu| gpu.has_unified_memory()) {
             let available = meminfo::bytes(&Root::default(), "MemAvailable");
             if let Some(finding) = judge::lacks_room(feature, self.bytes, available) {
-                self.judgement.add(rules::enforce(finding, is_required), "");
+                self.judgement.add(enforce(finding, is_required), "");
                 return Ok(());
             }
         }
@@ -160,7 +161,7 @@ impl Run<'_> {
         });
         let job = torch::measure(python, feature, self.options.device, self.seed, self.bytes);
         let ran = run_job(&job, timeout)?;
-        let finding = rules::enforce(judge::feature(feature, &ran), is_required);
+        let finding = enforce(judge::feature(feature, &ran), is_required);
         self.judgement.add(finding, &ran.output);
         Ok(())
     }

@@ -257,8 +257,6 @@ pub(crate) fn entry(program: String, log: &Log, host: &Host, has_generated: bool
         ran_on,
         tokens_per_s: speed.filter(|_| is_on_gpu),
         other_tokens_per_s: speed.filter(|_| !is_on_gpu),
-        bytes_per_token: Some(log.offloaded_bytes())
-            .filter(|&bytes| bytes > 0 && is_on_gpu && !log.has_experts),
-        bound_tokens_per_s: None,
+        ..Build::default()
     }
 }

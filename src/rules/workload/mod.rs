@@ -97,15 +97,6 @@ impl Judgement {
     }
 }
 
-/// What is required may not be unavailable.
-pub(crate) fn enforce(mut finding: Finding, is_required: bool) -> Finding {
-    if is_required && matches!(finding.status, Status::Skip | Status::Warn) {
-        finding.status = Status::Fail;
-        finding.summary = format!("required, but {}", finding.summary);
-    }
-    finding
-}
-
 /// A cause weighs no more than its effect: missing code for an optional feature is a warning.
 fn explain(finding: &Finding, output: &str) -> Vec<Finding> {
     let signs = match finding.status {

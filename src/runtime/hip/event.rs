@@ -7,25 +7,28 @@ use super::{Gpu, sys};
 use crate::Error;
 use crate::runtime::call;
 
-pub(crate) struct Event {
+pub(super) struct Event {
     gpu: Gpu,
     handle: sys::hipEvent_t,
 }
 
 impl Event {
-    /// Stamps the moment at which the work launched so far ends.
-    pub(crate) fn record(gpu: Gpu) -> Result<Self, Error> {
+    pub(super) fn new(gpu: Gpu) -> Result<Self, Error> {
         let mut handle = ptr::null_mut();
         // SAFETY: it writes one handle.
         gpu.with(|hip| unsafe { call!(hip, hipEventCreate(&mut handle)) })?;
-        let event = Self { gpu, handle };
+        Ok(Self { gpu, handle })
+    }
+
+    /// Stamps the moment at which the work launched so far ends.
+    pub(super) fn record(&self) -> Result<(), Error> {
         // SAFETY: the handle is live, and null is the default stream.
-        gpu.with(|hip| unsafe { call!(hip, hipEventRecord(event.handle, ptr::null_mut())) })?;
-        Ok(event)
+        self.gpu
+            .with(|hip| unsafe { call!(hip, hipEventRecord(self.handle, ptr::null_mut())) })
     }
 
     /// Waits for this event, and gives the time since `start`. A nonsensical time comes as zero.
-    pub(crate) fn since(&self, start: &Self) -> Result<Duration, Error> {
+    pub(super) fn since(&self, start: &Self) -> Result<Duration, Error> {
         let mut milliseconds = 0.0;
         // SAFETY: both handles are live, and it writes one float.
         self.gpu.with(|hip| unsafe {
@@ -42,8 +45,7 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the handle is ours, and is not used again.
-        let _ = self
-            .gpu
-            .with(|hip| unsafe { call!(hip, hipEventDestroy(self.handle)) });
+        self.gpu
+            .release(|hip| unsafe { call!(hip, hipEventDestroy(self.handle)) });
     }
 }

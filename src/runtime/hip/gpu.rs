@@ -1,5 +1,6 @@
 //! The one way to submit work to a GPU, and so the place for the rules on when not to.
 
+use std::cell::Cell;
 use std::ffi::c_int;
 use std::sync::{MutexGuard, PoisonError};
 
@@ -14,6 +15,11 @@ const FAULTS: [sys::hipError_t; 4] = [
     sys::hipErrorLaunchFailure,
     sys::hipErrorECCNotCorrectable,
 ];
+
+thread_local! {
+    /// The first error that a `Drop` met on this thread, and could not return.
+    static UNREPORTED: Cell<Option<Error>> = const { Cell::new(None) };
+}
 
 /// A GPU that it is safe to use.
 #[derive(Clone, Copy)]
@@ -53,6 +59,19 @@ impl Gpu {
             choose(previous)
         };
         result.and_then(|value| restored.map(|()| value))
+    }
+
+    /// Gives something back to HIP. An error is kept for [`released_cleanly`](Self::released_cleanly).
+    pub(super) fn release(self, work: impl FnOnce(&Hip) -> Result<(), Error>) {
+        if let Err(error) = self.with(work) {
+            // This can run while the thread's storage is being torn down.
+            let _ = UNREPORTED.try_with(|first| first.set(first.take().or(Some(error))));
+        }
+    }
+
+    /// Whether all went well with what this thread has dropped since it last asked.
+    pub(crate) fn released_cleanly() -> Result<(), Error> {
+        UNREPORTED.take().map_or(Ok(()), Err)
     }
 
     /// Waits for everything that was launched.

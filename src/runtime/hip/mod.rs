@@ -1,6 +1,6 @@
 //! The HIP runtime.
 
-mod buffer;
+mod backend;
 mod event;
 mod gpu;
 mod module;
@@ -16,12 +16,11 @@ use std::sync::Mutex;
 
 use libloading::os::unix::Library;
 
-pub(crate) use self::buffer::Buffer;
-pub(crate) use self::event::Event;
+pub(super) use self::backend::HipBackend;
 pub(crate) use self::gpu::Gpu;
-pub(crate) use self::module::Argument;
 pub use self::module::Module;
 use super::{DeviceInfo, Version, call, call_error, loader, symbol, text_in};
+use crate::text::names_an_emulator;
 use crate::{Error, Target};
 
 pub(super) struct Hip {
@@ -103,7 +102,7 @@ impl Hip {
             text_in(&properties.gcnArchName).parse()?,
         );
         Ok(DeviceInfo {
-            emulated: name.to_lowercase().contains("emulated"),
+            emulated: names_an_emulator(&name),
             name,
             pci: text_in(&address).to_lowercase(),
             isas: Vec::new(),

@@ -16,17 +16,6 @@ pub struct Module {
     _image: Vec<u64>,
 }
 
-/// One argument of a kernel. HIP takes as many of its low bytes as the kernel declares.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-pub(crate) struct Argument(u64);
-
-impl<T: Into<u64>> From<T> for Argument {
-    fn from(value: T) -> Self {
-        Self(value.into())
-    }
-}
-
 impl Module {
     pub(in crate::runtime) fn load(gpu: Gpu, target: &Target, image: &[u8]) -> Result<Self, Error> {
         let bundled = binary::module::targets(image)?;
@@ -102,7 +91,8 @@ impl Module {
         Ok(kernel)
     }
 
-    /// Queues a kernel on a grid of `blocks`, each of `threads`.
+    /// Queues a kernel on a grid of `blocks`, each of `threads`. HIP takes as many low bytes of an
+    /// argument as the kernel declares.
     ///
     /// # Safety
     /// `arguments` match the kernel's parameters, and keep it inside the buffers that they point to.
@@ -111,7 +101,7 @@ impl Module {
         name: &CStr,
         blocks: [u32; 2],
         threads: u32,
-        arguments: &[Argument],
+        arguments: &[u64],
     ) -> Result<(), Error> {
         let kernel = self.kernel(name)?;
         let mut pointers: Vec<*mut c_void> = arguments
@@ -144,9 +134,8 @@ impl Module {
 impl Drop for Module {
     fn drop(&mut self) {
         // SAFETY: the handle is ours, and is not used again.
-        let _ = self
-            .gpu
-            .with(|hip| unsafe { call!(hip, hipModuleUnload(self.handle as sys::hipModule_t)) });
+        self.gpu
+            .release(|hip| unsafe { call!(hip, hipModuleUnload(self.handle as sys::hipModule_t)) });
     }
 }
 

@@ -1884,7 +1884,19 @@ pub struct Api {
         ) -> hipError_t,
         ::libloading::Error,
     >,
+    pub hipHostMalloc: Result<
+        unsafe extern "C" fn(
+            ptr: *mut *mut ::std::os::raw::c_void,
+            size: usize,
+            flags: ::std::os::raw::c_uint,
+        ) -> hipError_t,
+        ::libloading::Error,
+    >,
     pub hipFree: Result<
+        unsafe extern "C" fn(ptr: *mut ::std::os::raw::c_void) -> hipError_t,
+        ::libloading::Error,
+    >,
+    pub hipHostFree: Result<
         unsafe extern "C" fn(ptr: *mut ::std::os::raw::c_void) -> hipError_t,
         ::libloading::Error,
     >,
@@ -1979,7 +1991,9 @@ impl Api {
         let hipEventElapsedTime = unsafe { __library.get(b"hipEventElapsedTime\0") }
             .map(|sym| *sym);
         let hipMalloc = unsafe { __library.get(b"hipMalloc\0") }.map(|sym| *sym);
+        let hipHostMalloc = unsafe { __library.get(b"hipHostMalloc\0") }.map(|sym| *sym);
         let hipFree = unsafe { __library.get(b"hipFree\0") }.map(|sym| *sym);
+        let hipHostFree = unsafe { __library.get(b"hipHostFree\0") }.map(|sym| *sym);
         let hipMemcpy = unsafe { __library.get(b"hipMemcpy\0") }.map(|sym| *sym);
         let hipMemGetInfo = unsafe { __library.get(b"hipMemGetInfo\0") }.map(|sym| *sym);
         let hipModuleUnload = unsafe { __library.get(b"hipModuleUnload\0") }
@@ -2007,7 +2021,9 @@ impl Api {
             hipEventSynchronize,
             hipEventElapsedTime,
             hipMalloc,
+            hipHostMalloc,
             hipFree,
+            hipHostFree,
             hipMemcpy,
             hipMemGetInfo,
             hipModuleUnload,
@@ -2159,8 +2175,26 @@ impl Api {
             (self.hipMalloc.as_ref().expect("Expected function, got error."))(ptr, size)
         }
     }
+    pub unsafe fn hipHostMalloc(
+        &self,
+        ptr: *mut *mut ::std::os::raw::c_void,
+        size: usize,
+        flags: ::std::os::raw::c_uint,
+    ) -> hipError_t {
+        unsafe {
+            (self
+                .hipHostMalloc
+                .as_ref()
+                .expect("Expected function, got error."))(ptr, size, flags)
+        }
+    }
     pub unsafe fn hipFree(&self, ptr: *mut ::std::os::raw::c_void) -> hipError_t {
         unsafe { (self.hipFree.as_ref().expect("Expected function, got error."))(ptr) }
+    }
+    pub unsafe fn hipHostFree(&self, ptr: *mut ::std::os::raw::c_void) -> hipError_t {
+        unsafe {
+            (self.hipHostFree.as_ref().expect("Expected function, got error."))(ptr)
+        }
     }
     pub unsafe fn hipMemcpy(
         &self,

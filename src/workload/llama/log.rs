@@ -23,7 +23,6 @@ pub(crate) struct Log {
     /// The bytes of weights in each kind of buffer.
     buffers: BTreeMap<String, u64>,
     has_software_warning: bool,
-    pub(crate) has_experts: bool,
     /// How many times the work for one token starts on another processor.
     pub(crate) graph_splits: Option<u64>,
     pub(crate) result: Option<Timing>,
@@ -126,8 +125,6 @@ impl Log {
         } else if let Some(rest) = after(line, "graph splits = ") {
             // "524 (with bs=512), 121 (with bs=1)"
             self.graph_splits = number(rest.rsplit(", ").next()?);
-        } else if let Some(rest) = after(line, ": n_expert ") {
-            self.has_experts = number::<u64>(rest.strip_prefix('=')?)? > 0;
         } else if line.contains("Device type is CPU") {
             self.has_software_warning = true;
         }
@@ -156,11 +153,6 @@ impl Log {
             })
         };
         ids.into_iter().map(holder).collect()
-    }
-
-    pub(crate) fn offloaded_bytes(&self) -> u64 {
-        self.device_buffers()
-            .fold(0, |sum, (_, bytes)| sum.saturating_add(*bytes))
     }
 
     /// How many layers are on a device, by the least that any line says, and how many there are.

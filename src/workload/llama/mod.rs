@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::log::{Device, Log};
 use super::{Job, program};
+use crate::bench::Figure;
 use crate::host::{entries, file_name, real_path};
 use crate::model::Model;
 use crate::text::lossless;
@@ -40,9 +41,11 @@ pub(crate) struct Build {
     pub(crate) tokens_per_s: Option<f64>,
     /// The speed of any other run.
     pub(crate) other_tokens_per_s: Option<f64>,
-    /// The offloaded weights. A mixture of experts reads only some of them, so it has no figure.
+    /// The weights that one token reads. This and what follows are only for a run wholly on AMD GPUs.
     pub(crate) bytes_per_token: Option<u64>,
-    /// The device's measured bandwidth over `bytes_per_token`.
+    /// As haloprobe measured it afterwards.
+    pub(crate) read_bandwidth: Option<Figure>,
+    /// That over `bytes_per_token`.
     pub(crate) bound_tokens_per_s: Option<f64>,
 }
 
@@ -56,6 +59,13 @@ pub(crate) enum RanOn {
     Software,
     /// Another maker's GPU, or another machine.
     OtherDevice,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Weights {
+    pub(crate) bytes: u64,
+    /// What one token reads, if we understand the file.
+    pub(crate) active_bytes: Option<u64>,
 }
 
 /// `named` may be any program of the build, a script that wraps `llama-bench`, or a folder.
@@ -78,7 +88,7 @@ pub(crate) fn find(named: &Path) -> Result<PathBuf, String> {
 }
 
 /// The size of a model's weights, or what is wrong with its file.
-pub(crate) fn weigh(model: &Path) -> Result<u64, String> {
+pub(crate) fn weigh(model: &Path) -> Result<Weights, String> {
     let problem = |problem: &str| format!("{} {problem}", lossless(model));
     let length = match model.metadata() {
         Ok(metadata) if metadata.is_file() => metadata.len(),
@@ -93,10 +103,16 @@ pub(crate) fn weigh(model: &Path) -> Result<u64, String> {
     match Model::read(model) {
         Ok(read) => match read.cut_parts.first() {
             Some((part, _)) => Err(format!("{} is cut short", lossless(part))),
-            None => Ok(read.weight_bytes),
+            None => Ok(Weights {
+                bytes: read.weight_bytes,
+                active_bytes: Some(read.active_bytes()),
+            }),
         },
         // llama.cpp may know a version or a type that we do not, so it has the last word.
-        Err(_) => Ok(length),
+        Err(_) => Ok(Weights {
+            bytes: length,
+            active_bytes: None,
+        }),
     }
 }
 

@@ -123,7 +123,6 @@ fn canned(workshop: &Workshop, folder: &str, (id, name): (&str, &str), filter: &
     let body = format!(
         r#"touch {folder}/ran; {filter} <<END
 llama_model_load_from_file_impl: using device {id} ({name}) (0000:03:00.0) - 16000 MiB free
-print_info: n_expert              = 0
 load_tensors: offloaded 7/7 layers to GPU
 load_tensors:   CPU_Mapped model buffer size =     0.50 MiB
 load_tensors:      {id} model buffer size =     8.00 MiB
@@ -152,12 +151,25 @@ fn builds_are_shown_side_by_side() {
     ];
     assert_eq!(
         json!(fields.map(|field| &builds(&report)[1][field])),
-        json!(["vulkan", RADV.1, "0000:03:00.0", 61.0, 8 << 20])
+        json!([
+            "vulkan",
+            RADV.1,
+            "0000:03:00.0",
+            61.0,
+            2 * 256 * (6 * (2 * 256 + 2 * 128 + 3 * 512) + 1024) + 13 * 1024
+        ])
+    );
+    let figure = |field: &str| builds(&report)[1].pointer(field).unwrap().as_f64().unwrap();
+    assert_eq!(
+        figure("/bound_tokens_per_s"),
+        figure("/read_bandwidth/rate") * 1e9 / figure("/bytes_per_token")
     );
     let text = text_of(&mut llama(&rig, &workshop, "--bin hip --bin radv"));
     let words = text.split_whitespace().collect::<Vec<_>>().join(" ");
     assert!(
-        words.contains("0 hip 7/7 52.5") && words.contains("1 vulkan 7/7 61.0"),
+        words.contains("0 hip 7/7 52.5")
+            && words.contains("1 vulkan 7/7 61.0")
+            && words.contains("(an emulator's)"),
         "{text}"
     );
 }

@@ -41,6 +41,12 @@ pub enum Kind {
     AliasedPage,
     /// Timestamps say that dispatches took a thousandth of their time, like a real GPU's.
     FastClock,
+    /// Through Vulkan, a matmul drops the last term of every sum.
+    VulkanWrongResult,
+    /// Through Vulkan, dispatches complete without running.
+    VulkanIdle,
+    /// Through Vulkan, the first dispatch loses the device.
+    VulkanLost,
 }
 
 /// A [`Kind`] and where it strikes, written `NAME[:GPU][@KERNEL]`.

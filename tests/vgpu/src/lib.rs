@@ -18,7 +18,9 @@ mod rig;
 pub mod tools;
 pub mod trace;
 mod tree;
+mod vulkan;
 
 pub use machine::Machine;
 pub use rig::Rig;
 pub use tools::Rocm;
+pub use vulkan::Vulkan;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Vulkan;
 use crate::fault::{Fault, Kind};
 use crate::model::Model;
 
@@ -20,6 +21,8 @@ pub struct Machine {
     faults: Vec<Fault>,
     /// What /proc/meminfo gives as MemAvailable. Without it, the host's own file shows.
     pub available_mib: Option<u64>,
+    /// What Vulkan offers.
+    pub vulkan: Vulkan,
 }
 
 /// A machine that has been laid out on disk.
@@ -61,7 +64,7 @@ impl Machine {
         Ok(Self {
             targets,
             faults,
-            available_mib: None,
+            ..Self::default()
         })
     }
 
@@ -107,7 +110,8 @@ impl Gpu {
         format!("0000:{:02x}:00.0", self.bus())
     }
 
-    pub(crate) fn bus(self) -> u32 {
+    /// The bus in that address.
+    pub fn bus(self) -> u32 {
         let first = if self.model.integrated { 0xc5 } else { 0x03 };
         first + self.index as u32
     }

@@ -97,6 +97,55 @@ pub const MODELS: &[Model] = &[
         ..STRIX_HALO
     },
     Model {
+        target: "gfx1031",
+        target_version: 100301,
+        device_id: 0x73df,
+        ..RX_9070_XT
+    },
+    Model {
+        target: "gfx1032",
+        target_version: 100302,
+        device_id: 0x73ff,
+        ..RX_9070_XT
+    },
+    Model {
+        target: "gfx1101",
+        target_version: 110001,
+        device_id: 0x747e,
+        ..RX_9070_XT
+    },
+    Model {
+        target: "gfx1102",
+        target_version: 110002,
+        device_id: 0x7480,
+        ..RX_9070_XT
+    },
+    Model {
+        target: "gfx1103",
+        target_version: 110003,
+        device_id: 0x15bf,
+        ..DESKTOP_IGPU
+    },
+    Model {
+        target: "gfx1200",
+        target_version: 120000,
+        device_id: 0x7590,
+        ..RX_9070_XT
+    },
+    // haloprobe has no kernels for the rest.
+    Model {
+        target: "gfx1034",
+        target_version: 100304,
+        device_id: 0x743f,
+        ..RX_9070_XT
+    },
+    Model {
+        target: "gfx1035",
+        target_version: 100305,
+        device_id: 0x1681,
+        ..DESKTOP_IGPU
+    },
+    Model {
         target: "gfx1153",
         target_version: 110503,
         device_id: 0x1902,

@@ -24,12 +24,14 @@ impl Rig {
         let root = TempDir::with_prefix("vgpu-")?;
         tree::write(&machine, root.path())?;
         tools::present(rocm.libraries())?;
+        let vulkan = root.path().join("vulkan");
+        let mut variables = machine.vulkan.lay_out(&vulkan, driver()?)?;
         let setup = Setup {
             machine,
             root: root.path().canonicalize()?,
             llvm: tools::disassembler()?,
         };
-        let variables = vec![
+        variables.extend([
             (SETUP_VARIABLE, serde_json::to_string(&setup)?.into()),
             (
                 "LD_PRELOAD",
@@ -37,9 +39,12 @@ impl Rig {
             ),
             (
                 "LD_LIBRARY_PATH",
-                before_inherited("LD_LIBRARY_PATH", rocm.library_path())?,
+                before_inherited(
+                    "LD_LIBRARY_PATH",
+                    [rocm.library_path(), vec![vulkan]].concat(),
+                )?,
             ),
-        ];
+        ]);
         Ok(Self { root, variables })
     }
 

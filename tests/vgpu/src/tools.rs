@@ -96,6 +96,11 @@ pub fn pytorch_prefix() -> PathBuf {
     folder().join("pytorch")
 }
 
+/// The Vulkan driver that runs on the CPU.
+pub fn lavapipe() -> PathBuf {
+    vulkan_prefix().join("lib/libvulkan_lvp.so")
+}
+
 /// The prefix with llama.cpp, built for the CPU and Vulkan.
 pub fn llama_prefix() -> PathBuf {
     folder().join("llama.cpp")

@@ -26,6 +26,8 @@ pub struct Record {
 pub enum Event {
     /// A kernel was dispatched. ROCr's own kernels have no name.
     Dispatch(Option<String>),
+    /// A shader was dispatched through Vulkan.
+    VulkanDispatch,
     /// The copy engine moved data.
     Copy,
     /// Device memory was allocated, and the process now holds this many bytes of it.

@@ -16,6 +16,7 @@ mod nodes;
 mod npu;
 mod queue;
 mod sdma;
+mod vulkan;
 
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};

@@ -122,6 +122,13 @@ impl<'a> Assembly<'a> {
         Some(value)
     }
 
+    /// Whether the modifiers are exactly these, which are then understood.
+    pub(super) fn take_modifiers(&mut self, exactly: &[&str]) -> bool {
+        let are_those = self.modifiers == exactly;
+        self.modifiers.retain(|_| !are_those);
+        are_those
+    }
+
     /// Drops the modifiers that steer caches, which are not modelled.
     pub(super) fn ignore_cache_policy(&mut self) {
         self.modifiers.retain(|modifier| {

@@ -84,8 +84,8 @@ fn untouched_by_others(touchers: &[u8], wave: u8, address: u32) -> Result<(), Pr
 
 pub(super) fn translate(assembly: &mut Assembly<'_>) -> Translation {
     let (load, form) = match assembly.mnemonic.splitn(3, '_').collect::<Vec<_>>()[..] {
-        ["ds", "load", form] => (true, form),
-        ["ds", "store", form] => (false, form),
+        ["ds", "load" | "read", form] => (true, form),
+        ["ds", "store" | "write", form] => (false, form),
         _ => return Ok(None),
     };
     let paired = form.strip_prefix("2addr_");

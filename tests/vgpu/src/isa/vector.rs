@@ -63,6 +63,8 @@ fn lanewise(asm: &mut Assembly<'_>) -> Result<Option<Lanewise>, Problem> {
         return Ok(None);
     };
     let low24 = |value: u32| value & 0xff_ffff;
+    let takes_high_half = name.ends_with("_sdwa")
+        && asm.take_modifiers(&["dst_sel:DWORD", "dst_unused:UNUSED_PAD", "src0_sel:WORD_1"]);
     let operation = match name.trim_start_matches("dual_") {
         "mov_b32" => integer(asm, |[a]| a),
         "cndmask_b32" => select(asm),
@@ -102,6 +104,21 @@ fn lanewise(asm: &mut Assembly<'_>) -> Result<Option<Lanewise>, Problem> {
             ((u64::from(high) << 32 | u64::from(low)) >> (shift & 31)) as u32
         }),
 
+        "perm_b32" => integer(asm, |[high, low, selectors]| {
+            let bytes = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+            u32::from_le_bytes(selectors.to_le_bytes().map(|selector| {
+                match usize::from(selector) {
+                    byte @ 0..8 => bytes[byte],
+                    // The sign of one of the four halves, spread over the byte.
+                    sign @ 8..12 => (bytes[2 * (sign - 8) + 1] as i8 >> 7) as u8,
+                    12 => 0,
+                    _ => 0xff,
+                }
+            }))
+        }),
+
+        "cvt_f32_f16" => integer(asm, |[a]| widen(a)),
+        "cvt_f32_f16_sdwa" if takes_high_half => integer(asm, |[a]| widen(a >> 16)),
         "cvt_f32_u32" => integer(asm, |[a]| (a as f32).to_bits()),
         "cvt_f32_i32" => integer(asm, |[a]| (a as i32 as f32).to_bits()),
         "add_f32" => float(asm, |[a, b]| a + b),
@@ -115,6 +132,11 @@ fn lanewise(asm: &mut Assembly<'_>) -> Result<Option<Lanewise>, Problem> {
         _ => return Ok(None),
     };
     operation.map(Some)
+}
+
+/// The FP16 in the low half, as FP32.
+fn widen(bits: u32) -> u32 {
+    half::f16::from_bits(bits as u16).to_f32().to_bits()
 }
 
 fn integer<const N: usize>(

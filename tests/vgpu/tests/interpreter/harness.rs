@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::OnceLock;
 
@@ -7,9 +8,31 @@ use object::elf::{FileHeader64, PT_LOAD, SHT_DYNSYM};
 use object::read::elf::{FileHeader, ProgramHeader, Sym};
 use tempfile::TempDir;
 use vgpu::isa::{Disassembler, Dispatch, Memory, Problem, Stop};
+use vgpu::model::Model;
 use vgpu::tools;
 
 pub const TARGETS: [&str; 2] = ["gfx1151", "gfx1201"];
+
+pub fn code_object(target: &str) -> PathBuf {
+    tools::workspace().join(format!("kernels/prebuilt/{target}.hsaco"))
+}
+
+/// Every target that there is a code object for. One that the virtual GPU lacks fails here.
+pub fn shipped() -> impl Iterator<Item = (&'static str, Vec<u8>)> {
+    let files = fs::read_dir(tools::workspace().join("kernels/prebuilt"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    files
+        .filter(|path| path.extension().is_some_and(|end| end == "hsaco"))
+        .map(|path| {
+            (
+                Model::named(path.file_stem().unwrap().to_str().unwrap())
+                    .unwrap()
+                    .target,
+                fs::read(path).unwrap(),
+            )
+        })
+}
 
 /// Buffer `n` lies at `(n + 1) << 32`.
 #[derive(Default)]
@@ -111,7 +134,15 @@ fn clang(file: &str, source: &str, options: &str) -> Vec<u8> {
     let mut clang = Command::new(tools::clang().unwrap());
     clang
         .current_dir(&folder)
-        .args(["--no-default-config", file, "-o", "out"])
+        .args([
+            "--no-default-config",
+            file,
+            "-o",
+            "out",
+            "-Wno-unused-command-line-argument",
+            "-I",
+        ])
+        .arg(tools::workspace().join("kernels"))
         .args(options.split(' '));
     assert!(clang.status().unwrap().success(), "{source}");
     fs::read(folder.path().join("out")).unwrap()
@@ -143,9 +174,8 @@ pub fn run_hip(
     threads: u32,
     words: &[u32],
 ) -> Result<Vec<u32>, Stop> {
-    let header = tools::workspace().join("kernels/device.h");
     let source = format!(
-        "#include {header:?}\nKERNEL({threads}) k(u32* data) {{ SHARED u32 lds[64]; u32 i = thread_index(); {body} }}"
+        "#include <device.h>\nKERNEL({threads}) k(u32* data) {{ SHARED u32 lds[64]; u32 i = thread_index(); {body} }}"
     );
     let options = format!(
         "--offload-arch={target} -O2 -nogpuinc -nogpulib --cuda-device-only --no-gpu-bundle-output"

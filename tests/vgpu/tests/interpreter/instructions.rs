@@ -78,3 +78,16 @@ fn narrow_loads_extend_or_keep_the_other_half() {
         );
     }
 }
+
+#[test]
+fn a_permutation_picks_bytes_signs_and_constants() {
+    for (selectors, expected) in [(0x0700_0402, 0x8811_5533), (0x0d0c_0b08, 0xff00_ff00u32)] {
+        let lines = format!(
+            "v_mov_b32 v2, 0x88776655; v_mov_b32 v3, 0x44332211; v_perm_b32 v2, v2, v3, {selectors}; global_store_b32 v1, v2, s[2:3]"
+        );
+        assert_eq!(
+            run_assembly("gfx1151", &lines, &[0; 32]),
+            Ok(vec![expected; 32])
+        );
+    }
+}

@@ -1,5 +1,6 @@
 //! The interpreter alone, with no runtime: buffers are exact, so one stray byte stops a kernel.
 
+mod budgets;
 mod harness;
 mod instructions;
 mod planted_bugs;

@@ -1,47 +1,72 @@
-//! Under a runtime, small buffers share pages and a stray read goes unseen. Here it cannot.
+//! Every kernel of every target. Under a runtime, small buffers share pages and a stray read goes
+//! unseen. Here it cannot.
 
-use std::fs;
-
-use vgpu::tools;
+use half::{bf16, f16};
+use vgpu::isa::POISON;
 
 use crate::harness::*;
 
-fn image(target: &str) -> Vec<u8> {
-    fs::read(tools::workspace().join(format!("kernels/prebuilt/{target}.hsaco"))).unwrap()
+/// Pointers and 64-bit values.
+fn wide(values: &[u64]) -> Vec<u8> {
+    values
+        .iter()
+        .flat_map(|value| value.to_le_bytes())
+        .collect()
+}
+
+/// Small whole numbers that differ from line to line and along each.
+fn element(input: u32, line: u32, index: u32) -> f32 {
+    ((input + 3 * line + 5 * index + line * index) % 7 + 1) as f32
 }
 
 #[test]
-fn matmuls_touch_nothing_beyond_their_matrices() {
-    let kernels: [(&str, u32, &[u8]); 3] = [
-        ("matmul_fp32", 256, &1f32.to_le_bytes()),
-        ("matmul_fp16", 128, &[0x00, 0x3c]),
-        ("matmul_bf16", 128, &[0x80, 0x3f]),
+fn matmuls_are_right_and_touch_nothing_beyond_their_matrices() {
+    type Encode = fn(f32) -> Vec<u8>;
+    let kernels: [(&str, Encode); 3] = [
+        ("matmul_fp32", |value| value.to_le_bytes().into()),
+        ("matmul_fp16", |value| {
+            f16::from_f32(value).to_le_bytes().into()
+        }),
+        ("matmul_bf16", |value| {
+            bf16::from_f32(value).to_le_bytes().into()
+        }),
     ];
-    for target in TARGETS {
-        for (kernel, threads, one) in kernels {
-            for [m, n, k] in [[1u32, 1, 1], [129, 3, 15], [2, 130, 17], [16, 16, 16]] {
-                let (mut buffers, stride) = (Buffers::default(), k.next_multiple_of(8));
+    for (target, image) in shipped() {
+        for (kernel, encode) in kernels {
+            for [m, n, k] in [[1u32, 1, 1], [129, 3, 15], [2, 132, 17], [128, 128, 48]] {
+                let mut buffers = Buffers::default();
                 let c = buffers.add(vec![0; (4 * m * n) as usize]);
-                // The last line has no padding.
-                let [a, b] = [m, n]
-                    .map(|lines| buffers.add(one.repeat(((lines - 1) * stride + k) as usize)));
-                let arguments = [
-                    [c, a, b].map(u64::to_le_bytes).concat(),
-                    bytes_of(&[m, n, k, stride]),
-                ]
-                .concat();
+                let [a, b] = [(0, m), (1, n)].map(|(input, length)| {
+                    let places = (0..k.next_multiple_of(16)).flat_map(|line| {
+                        (0..length.next_multiple_of(8)).map(move |index| (line, index))
+                    });
+                    let values = places.map(|(line, index)| {
+                        if line < k && index < length {
+                            element(input, line, index)
+                        } else {
+                            f32::NAN
+                        }
+                    });
+                    buffers.add(values.flat_map(encode).collect())
+                });
+                let arguments = [wide(&[c, a, b]), bytes_of(&[m, n, k, 0])].concat();
                 buffers
                     .launch(
                         target,
-                        (&image(target), kernel),
+                        (&image, kernel),
                         [n.div_ceil(128), m.div_ceil(128)],
-                        threads,
+                        128,
                         arguments,
                     )
                     .unwrap();
-                assert_eq!(
-                    buffers.words(c),
-                    vec![(k as f32).to_bits(); (m * n) as usize],
+                let expected = (0..m * n).map(|at| {
+                    (0..k)
+                        .map(|line| element(0, line, at / n) * element(1, line, at % n))
+                        .sum::<f32>()
+                        .to_bits()
+                });
+                assert!(
+                    buffers.words(c).into_iter().eq(expected),
                     "{target} {kernel} {m}x{n}x{k}"
                 );
             }
@@ -50,34 +75,93 @@ fn matmuls_touch_nothing_beyond_their_matrices() {
 }
 
 #[test]
-fn memory_kernels_touch_nothing_beyond_their_cells() {
-    for target in TARGETS {
-        for cells in [1u32, 769, 1023, 1024, 1025] {
-            let mut buffers = Buffers::default();
-            let [from, to] = [0; 2].map(|zero| buffers.add(vec![zero; 16 * cells as usize]));
-            for (kernel, leading) in [
-                ("fill_pattern", &[from, 1, 0][..]),
-                ("copy_cells", &[to, from]),
+fn every_shape_of_stream_covers_its_cells_exactly_on_any_grid() {
+    const KEEP: u64 = 0x007f_0000_007f_0000;
+    const ONES: u64 = 0x3f80_0000_3f80_0000;
+    let shapes = [1u32, 4, 8]
+        .into_iter()
+        .flat_map(|each| ["", "_nt"].map(|hint| (each, format!("x{each}{hint}"))));
+    for (target, image) in shipped() {
+        for (each, shape) in shapes.clone() {
+            let chunk = 256 * each;
+            for (cells, blocks) in [
+                (1, 1),
+                (chunk - 1, 1),
+                (2 * chunk, 2),
+                (chunk + 1, 2),
+                (4 * chunk + 257, 2),
             ] {
-                let arguments = leading
-                    .iter()
-                    .flat_map(|value| value.to_le_bytes())
-                    .chain(bytes_of(&[cells, 0]))
+                let mut buffers = Buffers::default();
+                let [written, copied, triad] =
+                    [(); 3].map(|()| buffers.add(bytes_of(&vec![POISON; 4 * cells as usize])));
+                let sums = buffers.add(vec![0xff; 32 * blocks as usize]);
+                for (kernel, own) in [
+                    ("write", &[written, 6, KEEP, ONES][..]),
+                    ("copy", &[copied, written]),
+                    ("triad", &[triad, written, copied]),
+                    ("read", &[sums, triad]),
+                ] {
+                    let arguments = [bytes_of(&[cells, blocks]), wide(own)].concat();
+                    buffers
+                        .launch(
+                            target,
+                            (&image, &format!("{kernel}_{shape}")),
+                            [blocks, 1],
+                            256,
+                            arguments,
+                        )
+                        .unwrap();
+                }
+
+                let pattern =
+                    (6..).map(|word: u64| word.wrapping_mul(0x9e37_79b9_7f4a_7c15) & KEEP ^ ONES);
+                let halves = pattern
+                    .flat_map(|word| [word as u32, (word >> 32) as u32])
+                    .take(4 * cells as usize);
+                let expected: Vec<u32> = halves
+                    .map(|bits| (4.0 * f32::from_bits(bits)).to_bits())
                     .collect();
-                buffers
-                    .launch(
-                        target,
-                        (&image(target), kernel),
-                        [cells.div_ceil(1024), 1],
-                        256,
-                        arguments,
-                    )
-                    .unwrap();
+                let sum =
+                    |words: &[u32]| words.iter().fold(0u32, |sum, &word| sum.wrapping_add(word));
+                assert!(
+                    buffers.words(triad) == expected && sum(&buffers.words(sums)) == sum(&expected),
+                    "{target} {shape} {cells}"
+                );
             }
-            assert!(
-                buffers.words(to) == buffers.words(from) && !buffers.words(to).contains(&0),
-                "{target} {cells}"
-            );
         }
+    }
+}
+
+#[test]
+fn the_matrix_loop_adds_its_product_once_a_round() {
+    for (target, image) in shipped().filter(|(target, _)| !target.starts_with("gfx10")) {
+        let mut buffers = Buffers::default();
+        let c = buffers.add(vec![0; 4 * 4 * 16 * 128]);
+        let lines = buffers.add(
+            (0..144 * 16)
+                .flat_map(|at| f16::from_f32(element(0, at / 16, at % 16)).to_le_bytes())
+                .collect(),
+        );
+        buffers
+            .launch(
+                target,
+                (&image, "matrix_loop"),
+                [1, 1],
+                128,
+                wide(&[c, lines, 3]),
+            )
+            .unwrap();
+        let product = |at: u32| {
+            (0..16)
+                .map(|k| element(0, at / 128 % 16, k) * element(0, 16 + at % 128, k))
+                .sum::<f32>()
+        };
+        assert!(
+            buffers
+                .words(c)
+                .into_iter()
+                .eq((0..4 * 16 * 128).map(|at| (3.0 * product(at)).to_bits())),
+            "{target}"
+        );
     }
 }

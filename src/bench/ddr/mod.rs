@@ -1,0 +1,103 @@
+//! The bandwidth of the host's memory, as the CPU sees it.
+
+mod simd;
+mod team;
+
+use std::{fmt, thread};
+
+use rustix::thread::{CpuSet, sched_getaffinity};
+use serde::{Deserialize, Serialize};
+
+pub(super) use self::team::Team;
+use super::{Figure, Settings, size, timing};
+use crate::compute::Room;
+use crate::compute::trouble::Trouble;
+use crate::host::Root;
+use crate::host::cpus::Cpus;
+use crate::text::MIB;
+
+const FULL_BYTES: u64 = 512 * MIB;
+const QUICK_BYTES: u64 = 128 * MIB;
+
+/// Something that the host's memory can be timed at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DdrMeasure {
+    /// STREAM's `a = b + 3c` on FP64, with non-temporal stores.
+    Triad,
+    /// A sum of one array.
+    Read,
+}
+
+impl DdrMeasure {
+    /// Both, in the order that `haloprobe bench` takes them.
+    pub const ALL: &[Self] = &[Self::Triad, Self::Read];
+
+    /// Its name in a report.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Triad => "triad",
+            Self::Read => "read",
+        }
+    }
+}
+
+impl fmt::Display for DdrMeasure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.id())
+    }
+}
+
+/// Those that this process may run on, cut to its control group's quota.
+pub(super) fn cpus() -> Cpus {
+    let allowed: Vec<usize> = match sched_getaffinity(None) {
+        Ok(set) => (0..CpuSet::MAX_CPU)
+            .filter(|&cpu| set.is_set(cpu))
+            .collect(),
+        Err(_) => vec![0],
+    };
+    let mut cpus = Cpus::read(&Root::default(), &allowed);
+    cpus.order
+        .truncate(thread::available_parallelism().map_or(1, usize::from));
+    cpus.cores = cpus.cores.min(cpus.order.len());
+    cpus
+}
+
+/// Powers of two, every core, and every thread.
+pub(crate) fn thread_counts(settings: Settings) -> Vec<usize> {
+    let cpus = cpus();
+    let doubling = (0..usize::BITS)
+        .map(|power| 1 << power)
+        .take_while(|&count| count < cpus.cores);
+    let mut counts: Vec<usize> = doubling
+        .step_by(if settings.quick { 2 } else { 1 })
+        .chain([cpus.cores, cpus.order.len()])
+        .collect();
+    counts.dedup();
+    counts
+}
+
+pub(crate) fn figure(
+    measure: DdrMeasure,
+    threads: usize,
+    settings: Settings,
+) -> Result<Figure, Trouble> {
+    let cpus = cpus();
+    let wanted = (size::LEAST_CACHES * cpus.cache_bytes).max(if settings.quick {
+        QUICK_BYTES
+    } else {
+        FULL_BYTES
+    });
+    let bytes = settings
+        .bytes
+        .map_or_else(|| size::fitted(Room::on_host(), wanted), Ok)?;
+    // There are many thread counts to get through, and a CPU's clock ramps up quickly.
+    let effort = settings.effort();
+    let effort = timing::Effort {
+        warm_up: effort.warm_up / 4,
+        sampling: effort.sampling / 2,
+        ..effort
+    };
+    timing::figure(&mut Team::new(measure, &cpus, threads, bytes)?, effort)
+}

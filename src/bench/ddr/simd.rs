@@ -1,0 +1,173 @@
+//! The inner loops, in the widest vector instructions that this CPU has.
+
+/// Arrays start at a multiple of this, and are a multiple of it long.
+pub(super) const LINE_BYTES: usize = 512;
+const LINE: usize = LINE_BYTES / 8;
+
+#[derive(Clone, Copy)]
+pub(super) struct Simd {
+    pub(super) name: &'static str,
+    triad: unsafe fn(&mut [f64], &[f64], &[f64]),
+    sum: unsafe fn(&[f64]) -> u64,
+}
+
+impl Simd {
+    pub(super) fn widest() -> Self {
+        Self::supported().next().unwrap_or(PLAIN)
+    }
+
+    /// The widest first.
+    fn supported() -> impl Iterator<Item = Self> {
+        #[cfg(target_arch = "x86_64")]
+        let sets = [
+            is_x86_feature_detected!("avx512f").then_some(avx512::SIMD),
+            is_x86_feature_detected!("avx2").then_some(avx2::SIMD),
+            Some(sse2::SIMD),
+        ];
+        #[cfg(not(target_arch = "x86_64"))]
+        let sets = [None];
+        sets.into_iter().flatten()
+    }
+
+    /// `a = b + 3c`, with stores that do not first read `a` into the cache.
+    pub(super) fn triad(self, a: &mut [f64], b: &[f64], c: &[f64]) {
+        assert!(a.as_ptr().addr().is_multiple_of(LINE_BYTES) && a.len().is_multiple_of(LINE));
+        assert!(b.len() == a.len() && c.len() == a.len());
+        // SAFETY: only supported instructions are ever chosen, and the arrays were checked above.
+        unsafe { (self.triad)(a, b, c) }
+    }
+
+    /// The wrapping sum of the elements' bits.
+    pub(super) fn sum(self, array: &[f64]) -> u64 {
+        assert!(array.len().is_multiple_of(LINE));
+        // SAFETY: only supported instructions are ever chosen.
+        unsafe { (self.sum)(array) }
+    }
+}
+
+/// The compiler vectorises this for whichever function it is inlined into. It reads the array's
+/// quarters side by side: one stream does not keep a core's prefetchers busy.
+#[inline(always)]
+fn sum(array: &[f64]) -> u64 {
+    const WIDTH: usize = 16;
+    let (runs, _) = array.as_chunks::<WIDTH>();
+    let length = runs.len() / 4;
+    let quarters: [&[[f64; WIDTH]]; 4] =
+        std::array::from_fn(|quarter| &runs[quarter * length..][..length]);
+    let mut sums = [0u64; WIDTH];
+    for index in 0..length {
+        for quarter in quarters {
+            for (sum, element) in sums.iter_mut().zip(quarter[index]) {
+                *sum = sum.wrapping_add(element.to_bits());
+            }
+        }
+    }
+    sums.into_iter().fold(0, u64::wrapping_add)
+}
+
+const PLAIN: Simd = Simd {
+    name: "plain stores",
+    triad: |a, b, c| {
+        a.iter_mut()
+            .zip(b)
+            .zip(c)
+            .for_each(|((a, b), c)| *a = b + 3.0 * c)
+    },
+    sum,
+};
+
+macro_rules! instruction_set {
+    ($module:ident, $name:literal, $feature:literal, $lanes:literal, $splat:ident, $load:ident, $add:ident, $multiply:ident, $stream:ident) => {
+        #[cfg(target_arch = "x86_64")]
+        mod $module {
+            use std::arch::x86_64::*;
+
+            pub(super) const SIMD: super::Simd = super::Simd {
+                name: $name,
+                triad,
+                sum,
+            };
+
+            #[target_feature(enable = $feature)]
+            unsafe fn triad(a: &mut [f64], b: &[f64], c: &[f64]) {
+                let (length, a, b, c) = (a.len(), a.as_mut_ptr(), b.as_ptr(), c.as_ptr());
+                let mut at = 0;
+                while at < length {
+                    // SAFETY: `Simd::triad` has checked the lengths, and the alignment of `a`.
+                    unsafe {
+                        $stream(
+                            a.add(at),
+                            $add($load(b.add(at)), $multiply($splat(3.0), $load(c.add(at)))),
+                        )
+                    };
+                    at += $lanes;
+                }
+                // Non-temporal stores are not ordered with what follows.
+                _mm_sfence();
+            }
+
+            #[target_feature(enable = $feature)]
+            fn sum(array: &[f64]) -> u64 {
+                super::sum(array)
+            }
+        }
+    };
+}
+
+instruction_set!(
+    avx512,
+    "AVX-512",
+    "avx512f",
+    8,
+    _mm512_set1_pd,
+    _mm512_loadu_pd,
+    _mm512_add_pd,
+    _mm512_mul_pd,
+    _mm512_stream_pd
+);
+instruction_set!(
+    avx2,
+    "AVX2",
+    "avx2",
+    4,
+    _mm256_set1_pd,
+    _mm256_loadu_pd,
+    _mm256_add_pd,
+    _mm256_mul_pd,
+    _mm256_stream_pd
+);
+instruction_set!(
+    sse2,
+    "SSE2",
+    "sse2",
+    2,
+    _mm_set1_pd,
+    _mm_loadu_pd,
+    _mm_add_pd,
+    _mm_mul_pd,
+    _mm_stream_pd
+);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[repr(align(512))]
+    struct Aligned([f64; 2 * LINE]);
+
+    #[test]
+    fn every_instruction_set_of_this_cpu_gives_the_same() {
+        let b: [f64; 2 * LINE] = std::array::from_fn(|index| index as f64);
+        for simd in Simd::supported().chain([PLAIN]) {
+            let mut a = Aligned([f64::NAN; 2 * LINE]);
+            simd.triad(&mut a.0, &b, &b.map(|b| b + 1.0));
+            assert_eq!(a.0, b.map(|b| 4.0 * b + 3.0), "{}", simd.name);
+            assert_eq!(
+                simd.sum(&b.map(|b| f64::from_bits(b as u64))),
+                127 * 64,
+                "{}",
+                simd.name
+            );
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Matmul rates.
+
+use std::time::Duration;
+
+use super::timing::{Effort, Work, wall_time};
+use super::{Figure, Measure};
+use crate::Error;
+use crate::compute::product::Product;
+use crate::compute::reference::{Case, Inputs, Shape};
+use crate::compute::trouble::Trouble;
+use crate::compute::{Engine, Format, Generator, Room, projection};
+
+const SMALLEST_EDGE: u32 = 128;
+/// The size that published rates are for.
+const LARGEST_EDGE: u32 = 4096;
+/// The host holds each input about three times over, and the output twice.
+const HOST_BYTES_PER_ELEMENT: u64 = 32;
+
+pub(super) struct Matmul {
+    engine: Engine,
+    measure: Measure,
+    format: Format,
+    edge: u32,
+    product: Product,
+    generator: Generator,
+}
+
+impl Matmul {
+    /// The largest square whose output fits `bytes`, and whose launch is short enough.
+    pub(super) fn new(
+        engine: &Engine,
+        measure: Measure,
+        format: Format,
+        bytes: u64,
+        effort: Effort,
+    ) -> Result<Self, Trouble> {
+        let most_elements = (bytes / 4).min(Room::on_host().bytes / HOST_BYTES_PER_ELEMENT);
+        let mut matmul = Self::of(engine, measure, format, SMALLEST_EDGE, Inputs::Signed)?;
+        while matmul.edge < LARGEST_EDGE
+            && u64::from(2 * matmul.edge).pow(2) <= most_elements
+            && 8 * wall_time(&mut matmul)? < effort.launch
+        {
+            matmul = Self::of(engine, measure, format, 2 * matmul.edge, Inputs::Signed)?;
+        }
+        Ok(matmul)
+    }
+
+    fn of(
+        engine: &Engine,
+        measure: Measure,
+        format: Format,
+        edge: u32,
+        inputs: Inputs,
+    ) -> Result<Self, Trouble> {
+        let mut generator = rand::make_rng();
+        let case = Case {
+            shape: Shape {
+                m: edge,
+                n: edge,
+                k: edge,
+            },
+            inputs,
+        };
+        let product = Product::new(engine, format, case, &mut generator)?;
+        Ok(Self {
+            engine: engine.clone(),
+            measure,
+            format,
+            edge,
+            product,
+            generator,
+        })
+    }
+
+    fn project(&mut self) -> Result<(), Trouble> {
+        let case = self.product.case;
+        self.product
+            .verify(|a, b, c| projection::compare(case, [a, b, c], &mut self.generator))
+    }
+}
+
+impl Work for Matmul {
+    fn amount(&self) -> u64 {
+        2 * u64::from(self.edge).pow(3)
+    }
+
+    fn describe(&self) -> Figure {
+        Figure::of_operations(
+            self.measure.id(),
+            format!(
+                "{0}x{0}x{0}, {1}",
+                self.edge,
+                self.engine.unit_for(self.format)
+            ),
+        )
+    }
+
+    fn time(&mut self, runs: u64) -> Result<Duration, Error> {
+        self.engine
+            .time(&mut || (0..runs).try_for_each(|_| self.product.launch()))
+    }
+
+    /// The rounding that signed values allow could hide a dropped term, so the same size is run
+    /// once more on integers.
+    fn verify(&mut self) -> Result<(), Trouble> {
+        self.project()?;
+        let mut exact = Self::of(
+            &self.engine,
+            self.measure,
+            self.format,
+            self.edge,
+            Inputs::Integers,
+        )?;
+        exact.product.launch()?;
+        exact.project()
+    }
+}

@@ -1,0 +1,125 @@
+//! What can be measured on a GPU.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::compute::{Format, Stream};
+
+/// Something that a GPU can be timed at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Measure {
+    /// A kernel copies within device memory.
+    Copy,
+    /// A kernel reads device memory.
+    Read,
+    /// A kernel writes device memory.
+    Write,
+    /// A kernel computes STREAM's `a = b + 3c`.
+    Triad,
+    /// The runtime copies within device memory.
+    RuntimeCopy,
+    /// The runtime copies from pinned host memory.
+    UploadPinned,
+    /// The runtime copies from ordinary host memory.
+    UploadPageable,
+    /// The runtime copies to pinned host memory.
+    DownloadPinned,
+    /// The runtime copies to ordinary host memory.
+    DownloadPageable,
+    /// A square FP32 matmul.
+    Fp32,
+    /// A square FP16 matmul with FP32 sums.
+    Fp16,
+    /// A square BF16 matmul with FP32 sums.
+    Bf16,
+    /// Nothing but FP16 matrix instructions: the chip's own ceiling.
+    MatrixLoop,
+}
+
+pub(super) enum Kind {
+    Stream(Stream),
+    RuntimeCopy,
+    Transfer { to_gpu: bool, pinned: bool },
+    Matmul(Format),
+    MatrixLoop,
+}
+
+impl Measure {
+    /// Every measure, in the order that `haloprobe bench` takes them.
+    pub const ALL: &[Self] = &[
+        Self::Copy,
+        Self::Read,
+        Self::Write,
+        Self::Triad,
+        Self::RuntimeCopy,
+        Self::UploadPinned,
+        Self::UploadPageable,
+        Self::DownloadPinned,
+        Self::DownloadPageable,
+        Self::Fp32,
+        Self::Fp16,
+        Self::Bf16,
+        Self::MatrixLoop,
+    ];
+
+    /// Its name in a report.
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::Copy => "copy",
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::Triad => "triad",
+            Self::RuntimeCopy => "runtime-copy",
+            Self::UploadPinned => "upload-pinned",
+            Self::UploadPageable => "upload-pageable",
+            Self::DownloadPinned => "download-pinned",
+            Self::DownloadPageable => "download-pageable",
+            Self::Fp32 => "fp32",
+            Self::Fp16 => "fp16",
+            Self::Bf16 => "bf16",
+            Self::MatrixLoop => "matrix-loop",
+        }
+    }
+
+    /// Whether its work is counted in bytes, and not in floating-point operations.
+    pub fn moves_bytes(self) -> bool {
+        !matches!(self.kind(), Kind::Matmul(_) | Kind::MatrixLoop)
+    }
+
+    /// The id of its finding.
+    pub(crate) fn finding(self) -> &'static str {
+        match self.kind() {
+            Kind::Stream(_) | Kind::RuntimeCopy => "bench.vram",
+            Kind::Transfer { .. } => "bench.transfer",
+            Kind::Matmul(_) | Kind::MatrixLoop => "bench.matmul",
+        }
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        let transfer = |to_gpu, pinned| Kind::Transfer { to_gpu, pinned };
+        match self {
+            Self::Copy => Kind::Stream(Stream::Copy),
+            Self::Read => Kind::Stream(Stream::Read),
+            Self::Write => Kind::Stream(Stream::Write),
+            Self::Triad => Kind::Stream(Stream::Triad),
+            Self::RuntimeCopy => Kind::RuntimeCopy,
+            Self::UploadPinned => transfer(true, true),
+            Self::UploadPageable => transfer(true, false),
+            Self::DownloadPinned => transfer(false, true),
+            Self::DownloadPageable => transfer(false, false),
+            Self::Fp32 => Kind::Matmul(Format::Fp32),
+            Self::Fp16 => Kind::Matmul(Format::Fp16),
+            Self::Bf16 => Kind::Matmul(Format::Bf16),
+            Self::MatrixLoop => Kind::MatrixLoop,
+        }
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.id())
+    }
+}

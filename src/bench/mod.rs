@@ -1,0 +1,130 @@
+//! Timed work on a GPU or the CPU. No figure is given until its result has been verified.
+
+mod benchmark;
+pub(crate) mod ddr;
+mod figure;
+pub(crate) mod glance;
+mod matmul;
+mod matrix_loop;
+mod measure;
+pub(crate) mod size;
+mod streams;
+mod timing;
+mod transfers;
+
+use serde::{Deserialize, Serialize};
+
+pub use self::benchmark::Benchmark;
+pub use self::ddr::DdrMeasure;
+pub use self::figure::Figure;
+use self::measure::Kind;
+pub use self::measure::Measure;
+use self::timing::{Effort, Work};
+use crate::Error;
+use crate::compute::trouble::Trouble;
+use crate::compute::{Engine, Variant};
+
+/// How thorough to be.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    /// The size of each buffer. Without it, far above the cache, within free memory and time.
+    pub bytes: Option<u64>,
+    /// Smaller buffers, and less time on each.
+    pub quick: bool,
+}
+
+impl Settings {
+    fn effort(self) -> Effort {
+        if self.quick {
+            Effort::QUICK
+        } else {
+            Effort::FULL
+        }
+    }
+}
+
+impl Engine {
+    /// Picks a size and the fastest variant, warms up, times, and verifies.
+    pub fn measure(&self, measure: Measure, settings: Settings) -> Result<Figure, Error> {
+        Ok(figure(self, measure, settings)?)
+    }
+
+    /// Runs and verifies each variant that a trial could pick.
+    pub fn verify_every_variant(&self, measure: Measure, settings: Settings) -> Result<(), Error> {
+        let stream = if let Kind::Stream(stream) = measure.kind() {
+            Some(stream)
+        } else {
+            None
+        };
+        let mut streaming =
+            streams::Streaming::new(self, measure, stream, size::on_gpu(self, settings)?)?;
+        Variant::all().try_for_each(|variant| {
+            streaming.switch_to(variant)?;
+            streaming.time(1)?;
+            Ok(streaming.verify()?)
+        })
+    }
+}
+
+pub(crate) fn figure(
+    engine: &Engine,
+    measure: Measure,
+    settings: Settings,
+) -> Result<Figure, Trouble> {
+    figure_at(
+        engine,
+        measure,
+        size::on_gpu(engine, settings)?,
+        settings.effort(),
+    )
+}
+
+/// The same at doubling sizes, from well inside the caches up.
+pub(crate) fn sweep(
+    engine: &Engine,
+    measure: Measure,
+    settings: Settings,
+) -> Result<Vec<Figure>, Trouble> {
+    let largest = size::on_gpu(engine, settings)?;
+    let smaller = (18..u64::BITS)
+        .map(|power| 1 << power)
+        .take_while(|&bytes| bytes < largest);
+    smaller
+        .chain([largest])
+        .map(|bytes| figure_at(engine, measure, bytes, Effort::QUICK))
+        .collect()
+}
+
+fn figure_at(
+    engine: &Engine,
+    measure: Measure,
+    bytes: u64,
+    effort: Effort,
+) -> Result<Figure, Trouble> {
+    let figure = timing::figure(&mut *prepare(engine, measure, bytes, effort)?, effort)?;
+    Ok(Figure {
+        emulated: engine.traits().emulated,
+        ..figure
+    })
+}
+
+fn prepare(
+    engine: &Engine,
+    measure: Measure,
+    bytes: u64,
+    effort: Effort,
+) -> Result<Box<dyn Work>, Trouble> {
+    Ok(match measure.kind() {
+        Kind::Stream(stream) => {
+            Box::new(streams::Streaming::new(engine, measure, Some(stream), bytes)?.tuned(effort)?)
+        }
+        Kind::RuntimeCopy => Box::new(streams::Streaming::new(engine, measure, None, bytes)?),
+        Kind::Transfer { to_gpu, pinned } => Box::new(transfers::Transfer::new(
+            engine, measure, to_gpu, pinned, bytes,
+        )?),
+        Kind::Matmul(format) => {
+            Box::new(matmul::Matmul::new(engine, measure, format, bytes, effort)?)
+        }
+        Kind::MatrixLoop => Box::new(matrix_loop::MatrixLoop::new(engine, effort)?),
+    })
+}

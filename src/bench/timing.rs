@@ -1,0 +1,175 @@
+//! Warm-up, sampling and statistics, which every figure shares.
+
+use std::time::{Duration, Instant};
+
+use super::Figure;
+use crate::Error;
+use crate::compute::trouble::Trouble;
+
+/// Runs are batched to about this, so that neither a launch nor the clock's grain shows.
+const SAMPLE: Duration = Duration::from_millis(5);
+const MOST_RUNS_PER_SAMPLE: u64 = 256;
+const MOST_SAMPLES: usize = 199;
+
+/// Something that is set up, and can be run again and again.
+pub(super) trait Work {
+    /// The bytes or operations that one run counts as.
+    fn amount(&self) -> u64;
+    /// Everything but the statistics.
+    fn describe(&self) -> Figure;
+    /// How long this many runs in a row take, by the clock of what runs them.
+    fn time(&mut self, runs: u64) -> Result<Duration, Error>;
+    /// Checks on the CPU that the runs did their work.
+    fn verify(&mut self) -> Result<(), Trouble>;
+}
+
+/// Budgets, all by the wall's clock.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// Clocks take time to ramp up.
+    pub(super) warm_up: Duration,
+    /// A trial of variants stops after this.
+    pub(super) trial: Duration,
+    pub(super) sampling: Duration,
+    pub(super) least_samples: usize,
+    /// Work that sizes itself keeps one launch under this, far from the driver's watchdog.
+    pub(super) launch: Duration,
+}
+
+const fn milliseconds(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+impl Effort {
+    pub(super) const FULL: Self = Self {
+        warm_up: milliseconds(200),
+        trial: milliseconds(1500),
+        sampling: milliseconds(400),
+        least_samples: 7,
+        launch: milliseconds(250),
+    };
+
+    pub(super) const QUICK: Self = Self {
+        warm_up: milliseconds(50),
+        trial: milliseconds(200),
+        sampling: milliseconds(80),
+        least_samples: 3,
+        launch: milliseconds(100),
+    };
+}
+
+/// The wall time of the faster of two runs: the first may include a compilation.
+pub(super) fn wall_time(work: &mut dyn Work) -> Result<Duration, Error> {
+    let mut once = || {
+        let began = Instant::now();
+        work.time(1).map(|_| began.elapsed())
+    };
+    Ok(once()?.min(once()?))
+}
+
+/// Runs `work` for `duration`, and says how many runs make a sample.
+pub(super) fn warm_up(work: &mut dyn Work, duration: Duration) -> Result<u64, Error> {
+    let (began, mut runs) = (Instant::now(), 1);
+    loop {
+        let batch = Instant::now();
+        work.time(runs)?;
+        let wanted = runs as f64 * SAMPLE.div_duration_f64(batch.elapsed());
+        runs = (wanted.ceil() as u64).clamp(1, MOST_RUNS_PER_SAMPLE);
+        if began.elapsed() >= duration {
+            return Ok(runs);
+        }
+    }
+}
+
+pub(super) fn figure(work: &mut dyn Work, effort: Effort) -> Result<Figure, Trouble> {
+    let runs = warm_up(work, effort.warm_up)?;
+    let (began, mut seconds) = (Instant::now(), Vec::new());
+    while seconds.len() < effort.least_samples
+        || began.elapsed() < effort.sampling && seconds.len() < MOST_SAMPLES
+    {
+        seconds.push(work.time(runs)?.as_secs_f64() / runs as f64);
+    }
+    work.verify()?;
+
+    let [low, median, high] = quartiles(&mut seconds);
+    if median == 0.0 {
+        return Err(Error::unavailable("the GPU's clock did not advance").into());
+    }
+    let figure = work.describe();
+    Ok(Figure {
+        rate: work.amount() as f64 / median / figure.scale(),
+        spread: (high - low) / median,
+        samples: seconds.len(),
+        ..figure
+    })
+}
+
+fn quartiles(values: &mut [f64]) -> [f64; 3] {
+    values.sort_by(f64::total_cmp);
+    [0.25, 0.5, 0.75].map(|part| {
+        let place = part * (values.len() - 1) as f64;
+        let (below, above) = (
+            values[place.floor() as usize],
+            values[place.ceil() as usize],
+        );
+        below + (above - below) * place.fract()
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each run takes the next of these milliseconds, round and round.
+    struct Scripted {
+        times: std::iter::Cycle<std::vec::IntoIter<u64>>,
+        is_right: bool,
+    }
+
+    impl Work for Scripted {
+        fn amount(&self) -> u64 {
+            8_000_000
+        }
+        fn describe(&self) -> Figure {
+            Figure::of_bytes("copy", "read+write", 0)
+        }
+        fn time(&mut self, runs: u64) -> Result<Duration, Error> {
+            Ok(milliseconds(runs * self.times.next().unwrap()))
+        }
+        fn verify(&mut self) -> Result<(), Trouble> {
+            self.is_right
+                .then_some(())
+                .ok_or(Error::unavailable("wrong").into())
+        }
+    }
+
+    fn measured(times: &[u64], is_right: bool) -> Result<Figure, Error> {
+        let effort = Effort {
+            warm_up: Duration::ZERO,
+            sampling: Duration::ZERO,
+            least_samples: 5,
+            ..Effort::QUICK
+        };
+        Ok(figure(
+            &mut Scripted {
+                times: Vec::from(times).into_iter().cycle(),
+                is_right,
+            },
+            effort,
+        )?)
+    }
+
+    #[test]
+    fn the_rate_is_the_medians_and_one_outlier_moves_nothing() {
+        let figure = measured(&[3, 4, 5, 900, 2], true).unwrap();
+        assert!(
+            (figure.rate - 2.0).abs() < 1e-9 && (figure.spread - 0.5).abs() < 1e-9,
+            "{figure:?}"
+        );
+    }
+
+    #[test]
+    fn a_wrong_result_or_a_stopped_clock_gives_no_figure() {
+        assert!(measured(&[1], false).is_err() && measured(&[0], true).is_err());
+    }
+}

@@ -1,0 +1,96 @@
+//! The runtime's copies between host and device memory.
+
+use std::time::Duration;
+
+use super::timing::Work;
+use super::{Figure, Measure};
+use crate::Error;
+use crate::compute::pattern::{Pattern, Tally};
+use crate::compute::trouble::Trouble;
+use crate::compute::{Buffer, Engine, Pinned, Room};
+use crate::text::{MIB, size};
+
+/// The link is saturated long before this, and pinning takes memory from everyone else.
+const LARGEST: u64 = 256 * MIB;
+
+pub(super) struct Transfer {
+    engine: Engine,
+    measure: Measure,
+    to_gpu: bool,
+    pattern: Pattern,
+    host: Pinned,
+    device: Buffer,
+}
+
+impl Transfer {
+    pub(super) fn new(
+        engine: &Engine,
+        measure: Measure,
+        to_gpu: bool,
+        pinned: bool,
+        bytes: u64,
+    ) -> Result<Self, Error> {
+        let (bytes, pattern) = (bytes.min(LARGEST), Pattern::new(rand::random()));
+        let (on_host, on_device) = if to_gpu {
+            (pattern, pattern.inverse())
+        } else {
+            (pattern.inverse(), pattern)
+        };
+        let device = on_device.buffer(engine, bytes)?;
+        Room::on_host().admit(bytes)?;
+        let mut host = match pinned {
+            true => engine.pin(bytes as usize)?,
+            false => Box::new(vec![0u8; bytes as usize]),
+        };
+        for (index, word) in (0..).zip((*host).as_mut().as_chunks_mut().0) {
+            *word = on_host.word(index).to_le_bytes();
+        }
+        Ok(Self {
+            engine: engine.clone(),
+            measure,
+            to_gpu,
+            pattern,
+            host,
+            device,
+        })
+    }
+}
+
+impl Work for Transfer {
+    fn amount(&self) -> u64 {
+        self.device.bytes()
+    }
+
+    fn describe(&self) -> Figure {
+        Figure {
+            variant: self.engine.traits().copier.to_owned(),
+            ..Figure::of_bytes(self.measure.id(), "one way", self.amount())
+        }
+    }
+
+    fn time(&mut self, runs: u64) -> Result<Duration, Error> {
+        let host = (*self.host).as_mut();
+        self.engine.time(&mut || {
+            (0..runs).try_for_each(|_| {
+                if self.to_gpu {
+                    self.device.write(host)
+                } else {
+                    self.device.read(0, host)
+                }
+            })
+        })
+    }
+
+    fn verify(&mut self) -> Result<(), Trouble> {
+        let case = format!("a timed {} of {}", self.measure, size(self.amount()));
+        if self.to_gpu {
+            return self.pattern.verify(&case, &self.device);
+        }
+        let mut tally = Tally::default();
+        let words = (*self.host).as_mut().as_chunks().0.iter();
+        tally.compare(words.map(|word| u64::from_le_bytes(*word)), |index| {
+            self.pattern.word(index)
+        });
+        tally.verdict(&case)
+    }
+}

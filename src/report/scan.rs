@@ -1,0 +1,81 @@
+//! What a scan adds to a report.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scan::question::HipSource;
+use crate::scan::{Coverage, Inventory, Judged, Question, Weight};
+use crate::{Target, Version};
+
+/// What a scan was judged for.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct ScanReport {
+    pub(crate) targets: Vec<Target>,
+    pub(crate) targets_from: String,
+    pub(crate) hip_version: Version,
+    pub(crate) hip_version_from: String,
+    pub(crate) files_examined: usize,
+}
+
+impl ScanReport {
+    pub(crate) fn new(inventory: &Inventory, question: &Question) -> Self {
+        Self {
+            targets: question.gpus.iter().map(|gpu| gpu.name.clone()).collect(),
+            targets_from: if question.machine.is_empty() {
+                "as given"
+            } else {
+                "this machine"
+            }
+            .to_owned(),
+            hip_version: question.hip,
+            hip_version_from: match &question.hip_source {
+                HipSource::Given => "as given".to_owned(),
+                HipSource::Scanned(path) => format!("the scanned {path}"),
+                HipSource::System(path) => format!("this machine's {path}"),
+                HipSource::Assumed => "assumed; --hip-version names another".to_owned(),
+            },
+            files_examined: inventory.examined,
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct FileReport {
+    pub(crate) path: String,
+    pub(crate) bundles: usize,
+    /// For each target, how many bundles hold it.
+    pub(crate) targets: BTreeMap<Target, usize>,
+    pub(crate) coverage: BTreeMap<Target, Coverage>,
+    /// The per-target alternatives that it is judged with.
+    pub(crate) set: Option<String>,
+    pub(crate) weight: Weight,
+}
+
+impl FileReport {
+    pub(crate) fn new(judged: &Judged<'_>, question: &Question) -> Self {
+        let file = judged.file;
+        Self {
+            path: file.place.to_string(),
+            bundles: file
+                .contents
+                .bundles
+                .iter()
+                .filter(|bundle| !bundle.targets.is_empty())
+                .count(),
+            targets: file
+                .target_counts()
+                .into_iter()
+                .map(|(target, count)| (target.clone(), count))
+                .collect(),
+            coverage: question
+                .gpus
+                .iter()
+                .zip(&judged.outcomes)
+                .map(|(gpu, outcome)| (gpu.name.clone(), outcome.coverage))
+                .collect(),
+            set: judged.set.clone(),
+            weight: judged.weight,
+        }
+    }
+}

@@ -1,0 +1,228 @@
+//! What Vulkan offers, and what its results mean beside HIP's.
+
+use super::{coverage, death};
+use crate::facts::Failure;
+use crate::report::{Api, Roster};
+use crate::text::{count, list, rounded};
+use crate::{Finding, Fix, Status};
+
+pub(crate) const DRIVER: &str = "vulkan.driver";
+const COMPARE: &str = "vulkan.compare";
+/// The two APIs reach the same memory, so their bandwidth should be this close.
+const MOST_DIFFERENCE: f64 = 0.15;
+
+/// For any failure through Vulkan, in place of advice about ROCm.
+pub(crate) fn blame_driver(finding: Finding) -> Finding {
+    match finding.failed() {
+        true => finding.fixed_by(Fix::read_kernel_log("Update the Vulkan driver (Mesa, for an AMD GPU), and look for the kernel driver's errors.")),
+        false => finding,
+    }
+}
+
+/// Vulkan did not get as far as a list. Its absence is a failure only if it `is_needed`.
+pub(crate) fn not_listed(failure: &Failure, output: &str, is_needed: bool) -> Finding {
+    let finding = match failure {
+        Failure::Error { message, .. } => absent(message, is_needed),
+        _ => blame_driver(death::finding(
+            DRIVER,
+            "listing Vulkan's devices",
+            failure,
+            output,
+        )),
+    };
+    Api::Vulkan.label(finding, None)
+}
+
+fn absent(reason: &str, is_needed: bool) -> Finding {
+    match is_needed {
+        true => Finding::new(DRIVER, Status::Fail, reason).fixed_by(Fix::new(
+            "Install the Vulkan loader and Mesa's driver: libvulkan1 and mesa-vulkan-drivers on Debian and Ubuntu. The render node has to be accessible too.",
+        )),
+        false => Finding::new(DRIVER, Status::Skip, reason),
+    }
+}
+
+pub(crate) fn listed(roster: &Roster, is_needed: bool) -> Finding {
+    let (software, gpus): (Vec<_>, Vec<_>) = roster
+        .vulkan
+        .iter()
+        .flatten()
+        .partition(|listed| listed.info.is_software());
+    let finding = match (&gpus[..], &software[..]) {
+        ([], []) => absent("Vulkan offers no device", is_needed),
+        ([], [first, ..]) if first.device.is_some() => Finding::new(
+            DRIVER,
+            Status::Skip,
+            "Vulkan offers no GPU, only a software device",
+        ),
+        ([], [first, ..]) => absent(
+            &format!(
+                "Vulkan offers no GPU, only the software device {}{}",
+                first.info.name,
+                if is_needed {
+                    format!(", which `--device {}` would use", roster.gpus.len())
+                } else {
+                    String::new()
+                }
+            ),
+            is_needed,
+        ),
+        _ => {
+            let mut drivers: Vec<&str> = gpus.iter().map(|gpu| gpu.info.driver.as_str()).collect();
+            drivers.dedup();
+            Finding::new(
+                DRIVER,
+                Status::Pass,
+                format!(
+                    "Vulkan offers {}, through {}",
+                    count(gpus.len(), "GPU"),
+                    list(drivers)
+                ),
+            )
+        }
+    };
+    Api::Vulkan.label(finding, None)
+}
+
+pub(crate) fn not_offered(device: usize) -> Finding {
+    Finding {
+        device: Some(device),
+        ..Finding::new(
+            COMPARE,
+            Status::Skip,
+            "Vulkan does not offer this GPU, so there is no second opinion",
+        )
+    }
+}
+
+/// Whether a failure is ROCm's own, on this GPU or on the way to any. A mask, or kernels that
+/// haloprobe lacks, are not.
+pub(crate) fn is_failure_of_hip(finding: &Finding, device: Option<usize>) -> bool {
+    let is_on_the_way = ["host.kfd", "runtime.hsa", "runtime.hip"].contains(&finding.id.as_str());
+    let is_on_it = device.is_some()
+        && finding.device == device
+        && Api::Hip.made(finding)
+        && finding.id != coverage::ID;
+    finding.failed() && (is_on_the_way || is_on_it)
+}
+
+/// How the work came out through one API.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Came {
+    Right,
+    Wrong,
+    Unknown,
+}
+
+impl Came {
+    pub(crate) fn of(has_failed: bool, has_passed: bool) -> Self {
+        match (has_failed, has_passed) {
+            (true, _) => Self::Wrong,
+            (false, true) => Self::Right,
+            (false, false) => Self::Unknown,
+        }
+    }
+}
+
+/// `rates` holds a name, and HIP's and Vulkan's GB/s. Nothing if either API has no result.
+pub(crate) fn compare(
+    device: usize,
+    hip: Came,
+    vulkan: Came,
+    rates: &[(&str, f64, f64)],
+) -> Option<Finding> {
+    let finding = |status, meaning: &str, summary: &str| {
+        Finding::new(COMPARE, status, summary).with("meaning", meaning)
+    };
+    let said = |(name, hip, vulkan): &(&str, f64, f64)| {
+        format!(
+            "{name} is {} GB/s through HIP and {} through Vulkan",
+            rounded(*hip),
+            rounded(*vulkan)
+        )
+    };
+    let apart: Vec<_> = rates
+        .iter()
+        .filter(|(_, hip, vulkan)| (hip - vulkan).abs() > MOST_DIFFERENCE * hip.max(*vulkan))
+        .collect();
+    let finding = match (hip, vulkan) {
+        (Came::Unknown, _) | (_, Came::Unknown) => return None,
+        (Came::Wrong, Came::Right) => finding(
+            Status::Warn,
+            "rocm-suspect",
+            "HIP fails while Vulkan passes, so the GPU works and the ROCm stack is the suspect",
+        ),
+        (Came::Right, Came::Wrong) => finding(
+            Status::Warn,
+            "vulkan-suspect",
+            "Vulkan fails while HIP passes, so the GPU works and the Vulkan driver is the suspect",
+        ),
+        (Came::Wrong, Came::Wrong) => finding(
+            Status::Warn,
+            "both-fail",
+            "HIP and Vulkan both fail, so suspect what they share: the GPU, its firmware or the kernel driver",
+        ),
+        (Came::Right, Came::Right) => match apart.first() {
+            Some((_, hip, vulkan)) => finding(
+                Status::Warn,
+                "differ",
+                &format!(
+                    "they differ by more than 15%: {}. The memory can do the higher figure, so suspect {}, or another program that was running",
+                    list(apart.iter().copied().map(said)),
+                    if hip < vulkan {
+                        "ROCm"
+                    } else {
+                        "the Vulkan driver"
+                    }
+                ),
+            ),
+            None if rates.is_empty() => finding(
+                Status::Pass,
+                "agree",
+                "HIP and Vulkan agree: both compute correctly; bandwidth was not compared",
+            ),
+            None => finding(
+                Status::Pass,
+                "agree",
+                &format!("HIP and Vulkan agree: {}", list(rates.iter().map(said))),
+            ),
+        },
+    };
+    Some(Finding {
+        device: Some(device),
+        ..finding
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bandwidth_differs_from_15_percent_on_and_the_slower_is_suspected() {
+        let judged = |hip, vulkan| {
+            compare(
+                0,
+                Came::Right,
+                Came::Right,
+                &[("copy", 200.0, 200.0), ("read", hip, vulkan)],
+            )
+            .unwrap()
+        };
+        assert_eq!(
+            [judged(200.0, 171.0).status, judged(171.0, 200.0).status],
+            [Status::Pass; 2]
+        );
+        for (finding, suspect) in [
+            (judged(169.0, 200.0), "suspect ROCm"),
+            (judged(200.0, 169.0), "suspect the Vulkan"),
+        ] {
+            assert!(
+                finding.status == Status::Warn
+                    && finding.summary.contains(suspect)
+                    && !finding.summary.contains("copy"),
+                "{finding:?}"
+            );
+        }
+    }
+}
