@@ -175,8 +175,8 @@ pub enum Error {
         reason: String,
     },
 
-    /// The GPU has faulted in this process, and nothing more is submitted to it.
-    #[error("the GPU has faulted, so nothing more is submitted to it")]
+    /// A GPU has faulted in this process, which submits nothing more to any.
+    #[error("a GPU has faulted in this process, so nothing more is submitted")]
     #[non_exhaustive]
     GpuFaulted,
 }

@@ -42,6 +42,7 @@ pub(crate) struct Survey {
 
 /// The files that were really loaded.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Libraries {
     pub(crate) hip: String,
     pub(crate) hip_version: Option<Version>,

@@ -69,6 +69,10 @@ mod workload;
 
 #[cfg(feature = "runtime")]
 pub use bench::{Benchmark, DdrMeasure, Measure};
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;
+
 pub use error::Error;
 pub use finding::{Finding, Fix, Status};
 #[cfg(feature = "runtime")]

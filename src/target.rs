@@ -50,6 +50,7 @@ const INTEGRATED: &[&str] = &[
 /// # Ok::<(), haloprobe::Error>(())
 /// ```
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(into = "String", try_from = "String")]
 pub struct Target {
     processor: String,

@@ -34,12 +34,12 @@ pub(crate) fn size(bytes: u64) -> String {
 
 /// Three significant digits, or more if they are all before the point.
 pub(crate) fn rounded(value: f64) -> String {
-    let decimals = if value > 0.0 {
-        2.0 - value.log10().floor()
-    } else {
-        0.0
-    };
-    format!("{value:.0$}", decimals.clamp(0.0, 9.0) as usize)
+    let tenths = std::iter::successors(Some(100.0), |power| Some(power / 10.0));
+    let decimals = tenths
+        .take(9)
+        .take_while(|&power| value > 0.0 && value < power)
+        .count();
+    format!("{value:.decimals$}")
 }
 
 /// Whether a device's name says that it is not hardware.

@@ -9,6 +9,7 @@ use crate::Error;
 
 /// The version of a runtime. It parses from text such as `6.4` or `7.2.53211-abc`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Version {
     /// The first number.

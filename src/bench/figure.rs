@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// One measured rate.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub struct Figure {
     /// What was timed, such as `copy`.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, value_parser};
+use clap_complete::Shell;
 
 use super::values::{buffer_bytes, gpu, hip_version, memory_bytes, peak, probe, seconds};
 use crate::report::Backends;
@@ -60,14 +61,14 @@ pub(super) enum Task {
         /// The later one
         b: PathBuf,
     },
-    #[command(hide = true, name = "__worker")]
-    Worker {
-        parent: i32,
-        library: Option<PathBuf>,
+    /// Print the script that completes haloprobe's options in a shell
+    Completions {
+        /// The shell
+        shell: Shell,
     },
 }
 
-#[derive(Args, Default, PartialEq)]
+#[derive(Args, Clone, Default, PartialEq)]
 pub(super) struct RuntimeOptions {
     /// The ROCm to use: a library, a ROCm prefix, a virtual environment or an application's folder
     #[arg(long, value_name = "PATH")]
@@ -92,7 +93,7 @@ pub(super) struct GpuOptions {
     pub(super) backend: Option<Backends>,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub(super) struct BenchOptions {
     #[command(flatten)]
     pub(super) gpus: GpuOptions,
@@ -120,6 +121,10 @@ pub(super) struct BenchOptions {
     /// The peak of the CPU's memory bus: MT/s x bits / 8000
     #[arg(long, value_name = "GB/S", value_parser = peak)]
     pub(super) peak_ddr: Option<f64>,
+
+    /// Leave out the names of other programs.
+    #[arg(skip)]
+    pub(super) is_anonymous: bool,
 
     /// Give the upper bound on this model's tokens per second from each pool
     #[arg(long, value_name = "FILE.gguf")]
@@ -201,12 +206,24 @@ pub(super) struct SnapshotOptions {
     pub(super) output: Option<PathBuf>,
 
     /// Judge a saved snapshot again, rather than this machine
-    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["sysroot", "runtime", "timeout", "no_probes"])]
+    #[arg(long, value_name = "SNAPSHOT", conflicts_with_all = ["sysroot", "runtime", "timeout", "no_probes", "backend", "bench"])]
     pub(super) from: Option<PathBuf>,
 
     /// Load no runtime and run no kernel
     #[arg(long)]
     pub(super) no_probes: bool,
+
+    /// The API to reach the GPUs by [default: as for check]
+    #[arg(long, value_name = "API", conflicts_with_all = ["sysroot", "no_probes"])]
+    pub(super) backend: Option<Backends>,
+
+    /// If the check passes, add the figures of `haloprobe bench`
+    #[arg(long, conflicts_with_all = ["sysroot", "no_probes"])]
+    pub(super) bench: bool,
+
+    /// As for bench
+    #[arg(long, requires = "bench")]
+    pub(super) quick: bool,
 
     /// Print it as Markdown, for a bug report
     #[arg(long, conflicts_with = "json")]

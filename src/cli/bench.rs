@@ -97,6 +97,9 @@ pub(super) fn run(options: &BenchOptions) -> Result<Report> {
         {
             (load.busy_percent_before, load.other_processes) =
                 (before.busy_percent_before, before.other_processes.clone());
+            if options.is_anonymous {
+                load.other_processes.fill("a program".to_owned());
+            }
         }
         gpus.push(gpu);
     }

@@ -1,6 +1,6 @@
 //! The `haloprobe` binary. Not part of the library's API.
 //!
-//! Data flows one way: `gather` collects facts, `rules` judge them, `check` proves the GPUs, and
+//! Data flows one way: `gather` collects facts, `rules` judge them, a `runner` gives the GPUs jobs, and
 //! `render` prints. This process never loads ROCm: `worker` children do, under a `supervisor`.
 
 mod args;
@@ -10,6 +10,7 @@ mod explain;
 mod gather;
 mod host;
 mod info;
+mod internal;
 mod jobs;
 mod progress;
 mod protocol;
@@ -27,8 +28,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
+use clap::CommandFactory;
 
 use self::args::{Arguments, Task};
+use self::internal::Internal;
 use self::render::Format;
 use crate::text::printable;
 
@@ -37,8 +40,14 @@ const WRONG_USAGE: u8 = 2;
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let arguments = Arguments::from_process();
-    match run(arguments.json, arguments.into_task()) {
+    let outcome = match Internal::from_process() {
+        Some(internal) => internal.run().map(|()| true),
+        None => {
+            let arguments = Arguments::from_process();
+            run(arguments.json, arguments.into_task())
+        }
+    };
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(FAILED),
         Err(error) => {
@@ -60,8 +69,11 @@ fn run(json: bool, task: Task) -> Result<bool> {
         _ => Format::Text,
     };
     let report = match task {
-        Task::Worker { parent, library } => {
-            return worker::serve(parent, library.as_deref()).map(|()| true);
+        Task::Completions { shell } => {
+            // Given stdout itself, the generator would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "haloprobe", &mut script);
+            return written(io::stdout().write_all(&script)).map(|()| true);
         }
         Task::Check(options) => check::run(&options)?,
         Task::Scan(options) => scan::run(&options)?,
@@ -75,10 +87,14 @@ fn run(json: bool, task: Task) -> Result<bool> {
         Task::Bench(options) => bench::run(&options)?,
     };
     progress::clear();
-    match render::print(&report, format) {
-        // The reader has seen all that it wants, and the verdict stands.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        printed => printed.context("cannot write the report")?,
-    }
+    written(render::print(&report, format))?;
     Ok(report.is_success())
+}
+
+fn written(outcome: io::Result<()>) -> Result<()> {
+    match outcome {
+        // The reader has seen all that it wants, and the verdict stands.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        outcome => outcome.context("cannot write the report"),
+    }
 }

@@ -3,14 +3,14 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
-use super::args::{CheckOptions, GpuOptions, SnapshotOptions};
-use super::{check, host, render};
+use super::args::{BenchOptions, CheckOptions, GpuOptions, SnapshotOptions};
+use super::{bench, check, host, render};
 use crate::report::{Command, Report};
-use crate::rules;
 use crate::snapshot::privacy::Names;
 use crate::snapshot::{diff, file};
+use crate::{Finding, Status, rules};
 
 pub(super) fn run(options: SnapshotOptions) -> Result<Report> {
     let output = options.destination();
@@ -29,13 +29,7 @@ fn take(options: SnapshotOptions) -> Result<Report> {
     let root = host::root(options.host.sysroot.as_deref())?;
     let mut report = match options.no_probes || !root.is_this_machine() {
         true => host::run(&options.host)?,
-        false => check::run(&CheckOptions {
-            gpus: GpuOptions {
-                runtime: options.host.runtime,
-                ..GpuOptions::default()
-            },
-            ..CheckOptions::default()
-        })?,
+        false => prove(&options)?,
     };
     report.taken_at = SystemTime::UNIX_EPOCH
         .elapsed()
@@ -46,9 +40,43 @@ fn take(options: SnapshotOptions) -> Result<Report> {
     Ok(serde_json::from_value(value)?)
 }
 
+/// A GPU that has failed its check is not timed.
+fn prove(options: &SnapshotOptions) -> Result<Report> {
+    let gpus = || GpuOptions {
+        runtime: options.host.runtime.clone(),
+        device: Vec::new(),
+        backend: options.backend,
+    };
+    let mut report = check::run(&CheckOptions {
+        gpus: gpus(),
+        ..CheckOptions::default()
+    })?;
+    if !options.bench || !report.is_success() {
+        return Ok(report);
+    }
+    let timed = bench::run(&BenchOptions {
+        gpus: gpus(),
+        quick: options.quick,
+        is_anonymous: true,
+        ..BenchOptions::default()
+    })?;
+    ensure!(
+        timed.devices.len() == report.devices.len(),
+        "the list of GPUs changed between the check and the benchmarks"
+    );
+    let is_new = |finding: &Finding| {
+        finding.id.starts_with("bench.")
+            || finding.status != Status::Pass && !report.findings.contains(finding)
+    };
+    let findings: Vec<Finding> = timed.findings.into_iter().filter(is_new).collect();
+    report.findings.extend(findings);
+    report.bench = timed.bench;
+    Ok(report.concluded())
+}
+
 fn read(path: &Path) -> Result<Report> {
     let report = file::read(path)?;
-    anyhow::ensure!(
+    ensure!(
         report.host.is_some(),
         "{} is a report with no facts of a machine, not a snapshot",
         path.display()

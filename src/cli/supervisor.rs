@@ -118,7 +118,7 @@ pub(super) fn run_job(job: &Job, timeout: Duration) -> Result<Ran> {
     let spawn = || {
         let mut command = Command::new(env::current_exe()?);
         // In a group of its own, the keeper outlives a Ctrl-C for long enough to clean up.
-        command.args(["workload", "__keep"]).process_group(0);
+        command.arg("__keep").process_group(0);
         Worker::spawn(command, timeout, KEPT_JOB_OUTPUT)
     };
     let mut keeper = spawn().context("cannot start a child process")?;

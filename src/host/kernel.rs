@@ -10,6 +10,7 @@ const MODULES: [&str; 4] = ["amdgpu", "ttm", "amdttm", "amdkcl"];
 const PARAMETERS: [&str; 3] = ["pages_limit", "gttsize", "gtt_size"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct System {
     pub(crate) kernel: Option<String>,
@@ -27,6 +28,7 @@ pub(crate) struct System {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Setting {
     /// Such as `ttm.pages_limit`.
     pub(crate) name: String,

@@ -9,6 +9,7 @@ use super::{Root, file_name};
 
 /// What a file does not say is `None`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Load {
     /// The highest seen, and the highest that the driver lists.

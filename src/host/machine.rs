@@ -17,6 +17,7 @@ use super::{Root, meminfo};
 use crate::scan::side;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Host {
     pub(crate) system: System,

@@ -14,6 +14,7 @@ pub(crate) const KFD: &str = "/dev/kfd";
 
 /// What came of opening a node for reading and writing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Access {
     Opened,
@@ -29,6 +30,7 @@ pub(crate) enum Access {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Group {
     pub(crate) id: u32,
     pub(crate) name: Option<String>,

@@ -14,6 +14,7 @@ const GPU_CLASSES: [u64; 2] = [0x03, 0x12];
 
 /// What a file does not say is `None`.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct PciGpu {
     pub(crate) pci: String,
@@ -32,6 +33,7 @@ pub(crate) struct PciGpu {
 
 /// The narrowest link between the GPU and the CPU.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Link {
     pub(crate) width: u64,

@@ -12,6 +12,7 @@ use super::topology::DriverGpu;
 pub(crate) const PAGE_BYTES: u64 = 4096;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Pools {
     pub(crate) gpu: Option<String>,

@@ -12,14 +12,17 @@ use crate::text::lossless;
 const LONGEST_READ: u64 = 256 << 10;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Environment {
     #[serde(with = "crate::text::as_text")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) site_packages: PathBuf,
     /// As in a wheel's tag: `312`, or `313t` when it is free-threaded.
     pub(crate) interpreter: Option<String>,
     /// The environment's own `python`.
     #[serde(serialize_with = "program_as_text")]
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub(crate) program: Option<PathBuf>,
     /// Every package, and its version.
     pub(crate) installed: BTreeMap<String, String>,
@@ -29,6 +32,7 @@ pub(crate) struct Environment {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct Package {
     /// In lower case, with hyphens.
@@ -40,6 +44,7 @@ pub(crate) struct Package {
 
 /// From torch/version.py.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct TorchBuild {
     pub(crate) version: Option<String>,

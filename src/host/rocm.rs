@@ -9,6 +9,7 @@ use crate::Version;
 use crate::text::lossless;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(crate) struct RocmCopy {
     /// Its libamdhip64, or its prefix if it has none.

@@ -18,6 +18,7 @@ const NODES: [&str; 2] = [
 const SRAM_ECC: u64 = 1 << 26;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct DriverGpu {
     /// Its number in the topology, which counts CPUs too.
     pub(crate) node: u64,

@@ -47,9 +47,11 @@ const OTHERS: [&str; 23] = [
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Variable {
     pub(crate) name: String,
     #[serde(with = "crate::text::as_text")]
+    #[cfg_attr(test, schemars(with = "String"))]
     pub(crate) value: OsString,
 }
 

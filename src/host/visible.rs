@@ -10,6 +10,7 @@ use super::variables::{self, HSA_MASK, Variable};
 use crate::Target;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct VisibleGpu {
     pub(crate) driver: DriverGpu,
     /// Its number in `ROCR_VISIBLE_DEVICES`.

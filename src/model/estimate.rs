@@ -24,6 +24,7 @@ const WINDOW_PERIODS: [(&str, u64); 5] = [
 ];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Estimate {
     pub(crate) path: String,
     pub(crate) architecture: String,

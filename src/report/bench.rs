@@ -12,6 +12,7 @@ use crate::{DdrMeasure, Measure};
 const SATURATED: f64 = 0.95;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct BenchReport {
     pub(crate) gpus: Vec<GpuBench>,
     pub(crate) ddr: DdrBench,
@@ -20,6 +21,7 @@ pub(crate) struct BenchReport {
 
 /// One GPU, through one API.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct GpuBench {
     pub(crate) device: usize,
     pub(crate) backend: Api,
@@ -39,6 +41,7 @@ pub(crate) struct GpuBench {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct DdrBench {
     #[serde(flatten)]
     pub(crate) pool: Pool,
@@ -48,6 +51,7 @@ pub(crate) struct DdrBench {
 
 /// What was measured of one memory.
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Pool {
     pub(crate) figures: Vec<Figure>,
     /// Against size on a GPU, and against threads on the CPU.
@@ -59,6 +63,7 @@ pub(crate) struct Pool {
 
 /// Someone else's figure.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Quoted {
     pub(crate) measure: String,
     pub(crate) rate: f64,
@@ -66,6 +71,7 @@ pub(crate) struct Quoted {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ModelWeights {
     pub(crate) path: String,
     pub(crate) weights_bytes: u64,

@@ -3,6 +3,8 @@
 pub(crate) mod bench;
 mod roster;
 mod scan;
+#[cfg(test)]
+mod schema;
 
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +27,7 @@ pub(crate) const SCHEMA: u32 = 1;
 pub(crate) const ESSENTIAL: [Probe; 3] = [Probe::Fp32, Probe::Fp16, Probe::Copy];
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Verdict {
     Pass,
@@ -35,6 +38,7 @@ pub(crate) enum Verdict {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Command {
     Check,
@@ -49,6 +53,7 @@ pub(crate) enum Command {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Report {
     schema: u32,
     /// The release of haloprobe that wrote it.
@@ -81,6 +86,7 @@ pub(crate) struct Report {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct MemoryReport {
     #[serde(flatten)]
     pub(crate) pools: Pools,

@@ -11,6 +11,7 @@ use crate::{DeviceInfo, Finding, Target};
 
 /// The way by which a GPU is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Api {
     Hip,
@@ -52,6 +53,7 @@ impl fmt::Display for Api {
 
 /// What `--backend` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ValueEnum)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Backends {
     Hip,
@@ -61,6 +63,7 @@ pub(crate) enum Backends {
 
 /// As [`DeviceInfo`], with nothing for what only HIP knows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ListedGpu {
     pub(crate) target: Option<Target>,
     pub(crate) driver_target: Option<Target>,
@@ -124,6 +127,7 @@ impl From<&DeviceInfo> for ListedGpu {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ListedVulkan {
     #[serde(flatten)]
     pub(crate) info: VulkanDevice,

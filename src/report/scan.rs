@@ -10,6 +10,7 @@ use crate::{Target, Version};
 
 /// What a scan was judged for.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ScanReport {
     pub(crate) targets: Vec<Target>,
     pub(crate) targets_from: String,
@@ -41,6 +42,7 @@ impl ScanReport {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct FileReport {
     pub(crate) path: String,
     pub(crate) bundles: usize,

@@ -8,7 +8,12 @@ use crate::{Finding, Fix, Measure, Probe, Status};
 /// What ROCr and HIP print when a GPU touches a bad address…
 const PAGE_FAULTS: [&str; 2] = ["Memory access fault", "Memory Fault Error"];
 /// …and when it is reset, or a queue dies.
-const OTHER_FAULTS: [&str; 2] = ["HW Exception", "aborting with error"];
+const OTHER_FAULTS: [&str; 4] = [
+    "HW Exception",
+    "aborting with error",
+    "Aborting with error",
+    "GPU Memory Error",
+];
 
 /// Evidence that HIP died on the CPU, before any launch.
 const CANNOT_COMPILE: &str = "cannot_compile";
@@ -104,5 +109,19 @@ pub(crate) fn explain_first_use(finding: Finding, facts: &Facts) -> Finding {
             Fix::new("Check that the temporary folder is writable and has room. If it is, reinstall this ROCm's comgr.")
                 .run("df -h \"${TMPDIR:-/tmp}\""),
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_way_in_which_hip_says_that_a_queue_died_is_a_fault() {
+        for line in [
+            "Queue 0x1 aborting with error : x",
+            "Queue 0x1 Aborting with error : x",
+            "GPU Memory Error",
+        ] {
+            assert!(super::gpu_faulted(line), "{line}");
+        }
     }
 }

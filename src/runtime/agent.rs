@@ -6,6 +6,7 @@ use crate::Target;
 
 /// A processor, as HSA describes it. What an agent does not report is `None` or empty.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Agent {
     /// What sort of processor it is.
@@ -30,6 +31,7 @@ pub struct Agent {
 
 /// What sort of processor an agent is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum AgentKind {
@@ -45,6 +47,7 @@ pub enum AgentKind {
 
 /// One level of data cache.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Cache {
     /// 1 for L1, and so on.
@@ -55,6 +58,7 @@ pub struct Cache {
 
 /// Memory that an agent can use.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct MemoryPool {
     /// `global`, `readonly`, `private` or `group` (the LDS).

@@ -72,6 +72,10 @@ pub(super) fn enumerate(runtime: &Runtime) -> Result<Vec<Device>, Error> {
     );
     let describe = |index| {
         let mut info = hip.describe(index)?;
+        info.pci = with_true_function(
+            &info.pci,
+            agents.iter().filter_map(|agent| agent.pci.as_deref()),
+        );
         let agent = agents
             .iter()
             .find(|agent| agent.pci.as_ref() == Some(&info.pci));
@@ -110,10 +114,29 @@ pub(super) fn enumerate(runtime: &Runtime) -> Result<Vec<Device>, Error> {
     Ok(infos.into_iter().enumerate().map(device).collect())
 }
 
+/// Up to 6.1, HIP ends every address in `.0`. HSA knows better.
+fn with_true_function<'a>(of_hip: &'a str, of_hsa: impl Iterator<Item = &'a str>) -> String {
+    let slot = |address: &'a str| address.split('.').next();
+    match of_hsa
+        .filter(|&address| slot(address) == slot(of_hip))
+        .collect::<Vec<_>>()[..]
+    {
+        [only] => only.to_owned(),
+        _ => of_hip.to_owned(),
+    }
+}
+
 fn is_unsafe(info: &DeviceInfo, overridden: bool) -> bool {
     info.driver_target.as_ref().map_or(overridden, |actual| {
         actual.generation() != info.target.generation()
     })
+}
+
+impl Engine {
+    /// HIP's, on this GPU.
+    pub fn of(device: &Device) -> Result<Self, Error> {
+        device.engine()
+    }
 }
 
 impl Device {
@@ -178,7 +201,7 @@ impl Device {
         Ok(value)
     }
 
-    /// Whether the runtime has reported a fault of this GPU.
+    /// Whether the runtime has reported a fault in this process.
     pub(crate) fn has_faulted(&self) -> bool {
         self.gpu().is_ok_and(|gpu| gpu.has_faulted())
     }
@@ -187,11 +210,7 @@ impl Device {
     pub(crate) fn gpu(&self) -> Result<Gpu, Error> {
         match &self.refusal {
             Some(refusal) => Err(refusal.clone()),
-            None => Ok(Gpu::new(
-                &self.runtime.loaded.hip,
-                self.index,
-                self.info.integrated,
-            )),
+            None => Ok(Gpu::new(&self.runtime.loaded.hip, self.index, &self.info)),
         }
     }
 
@@ -213,5 +232,20 @@ impl Device {
         ];
         let options: Vec<CString> = options.into_iter().flat_map(CString::new).collect();
         Ok((hiprtc.compile(source, &options)?, &hiprtc.path))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_takes_hsas_function_only_where_there_is_no_doubt() {
+        let of = |known: &[&'static str]| {
+            super::with_true_function("0000:03:00.0", known.iter().copied())
+        };
+        assert_eq!(of(&["0000:03:00.2", "0000:04:00.0"]), "0000:03:00.2");
+        assert_eq!(
+            [of(&[]), of(&["0000:03:00.1", "0000:03:00.2"])],
+            ["0000:03:00.0"; 2]
+        );
     }
 }

@@ -13,6 +13,7 @@ use crate::{Target, Version};
 
 /// How many of a file's bundles a GPU can load.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Coverage {
     None,
@@ -50,6 +51,7 @@ impl Outcome {
 
 /// How much it matters when a file lacks code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Weight {
     Needed,

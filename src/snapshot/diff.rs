@@ -18,6 +18,7 @@ const RESTLESS: [&str; 5] = [
 ];
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Change {
     pub(crate) what: String,
     /// Null where it was absent.

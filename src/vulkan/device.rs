@@ -9,6 +9,7 @@ use super::failed;
 use crate::Error;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct VulkanDevice {
     pub(crate) name: String,
     pub(crate) kind: DeviceKind,
@@ -23,6 +24,7 @@ pub(crate) struct VulkanDevice {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum DeviceKind {
     Discrete,

@@ -14,6 +14,7 @@ use crate::{Finding, Status};
 
 /// What was tested.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(crate) enum Workload {
     Torch(Torch),

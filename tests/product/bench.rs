@@ -4,7 +4,6 @@ use std::fs;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use vgpu::trace::Event;
 use vgpu::{Rig, Rocm};
 
 use crate::model::{F16, gguf, model};
@@ -157,12 +156,7 @@ fn a_size_that_cannot_fit_is_refused_before_anything_runs() {
                 && String::from_utf8_lossy(&output.stderr).contains(reason),
             "{output:?}"
         );
-        assert!(
-            rig.trace()
-                .unwrap()
-                .iter()
-                .all(|record| matches!(record.event, Event::Holding(bytes) if bytes < 256 << 20))
-        );
+        assert!(submissions(&rig).is_empty() && most_held(&rig) < 256 << 20);
     }
 }
 

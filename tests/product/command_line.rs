@@ -159,3 +159,23 @@ fn a_closed_pipe_keeps_the_exit_status_and_a_full_disk_is_an_error() {
             && String::from_utf8_lossy(&full.stderr).contains("cannot write the report")
     );
 }
+
+#[test]
+fn completions_offer_the_commands_and_no_internal_one() {
+    let output = std::process::Command::new(HALOPROBE)
+        .args(["completions", "bash"])
+        .output()
+        .unwrap();
+    assert!(stdout(&output).contains("--peak-vram") && !stdout(&output).contains("__worker"));
+}
+
+#[test]
+fn saved_reports_fit_the_schema_and_a_wrong_one_does_not() {
+    for entry in std::fs::read_dir(vgpu::tools::workspace().join("tests/saved-reports")).unwrap() {
+        let mut report: serde_json::Value =
+            serde_json::from_slice(&std::fs::read(entry.unwrap().path()).unwrap()).unwrap();
+        assert_fits_the_schema(&report);
+        report["findings"][0]["status"] = "fine".into();
+        assert!(std::panic::catch_unwind(|| assert_fits_the_schema(&report)).is_err());
+    }
+}

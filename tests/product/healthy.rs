@@ -185,13 +185,6 @@ fn bandwidth_is_measured_when_the_trial_is_fast_and_stays_within_1_gib() {
             && copy["evidence"].get("gb_per_s").is_none()
     );
 
-    let held = rig.trace().unwrap().into_iter().filter_map(|record| {
-        if let Event::Holding(bytes) = record.event {
-            Some(bytes)
-        } else {
-            None
-        }
-    });
-    let peak = held.max().unwrap();
+    let peak = most_held(&rig);
     assert!((768 << 20..=1 << 30).contains(&peak), "{peak}");
 }

@@ -134,13 +134,16 @@ fn under_a_foreign_override_it_enumerates_and_nothing_more() {
 #[ignore = "needs `cargo xtask test --all`"]
 fn after_a_fault_that_the_runtime_survives_nothing_more_is_submitted() {
     inside(
-        || rig(Rocm::V7_14, "gfx1201", "page-fault"),
+        || rig(Rocm::V7_14, "gfx1201 gfx1151", "page-fault:0"),
         &[],
         || {
-            let device = first_device();
-            let statuses = [Probe::Fp32, Probe::Copy]
-                .map(|probe| device.probe(probe, &ProbeOptions::default()).status);
-            assert_eq!(statuses, [Status::Fail, Status::Skip]);
+            // The second GPU is sound, and must not be blamed for the broken runtime.
+            let [device, other] = &Runtime::open().unwrap().devices().unwrap()[..] else {
+                panic!()
+            };
+            let statuses = [device, device, other]
+                .map(|device| device.probe(Probe::Fp32, &ProbeOptions::default()).status);
+            assert_eq!(statuses, [Status::Fail, Status::Skip, Status::Skip]);
             assert!(matches!(
                 device.load_module(GFX1201),
                 Err(Error::GpuFaulted { .. })

@@ -1,5 +1,6 @@
 use std::ffi::OsStr;
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 use std::{env, fmt, thread};
 
 use serde_json::Value;
@@ -105,6 +106,7 @@ impl Report {
         let output = command.arg("--json").output().unwrap();
         let json = serde_json::from_slice(&output.stdout)
             .unwrap_or_else(|error| panic!("{error}: {output:?}"));
+        assert_fits_the_schema(&json);
         Self {
             json,
             code: output.status.code().unwrap(),
@@ -193,6 +195,24 @@ impl Report {
     }
 }
 
+/// Every report that any test sees goes through this.
+#[track_caller]
+pub fn assert_fits_the_schema(report: &Value) {
+    static SCHEMA: LazyLock<(boon::Schemas, boon::SchemaIndex)> = LazyLock::new(|| {
+        let (mut schemas, path) = (
+            boon::Schemas::new(),
+            vgpu::tools::workspace().join("docs/report.schema.json"),
+        );
+        let index = boon::Compiler::new()
+            .compile(path.to_str().unwrap(), &mut schemas)
+            .unwrap();
+        (schemas, index)
+    });
+    if let Err(error) = SCHEMA.0.validate(report, SCHEMA.1) {
+        panic!("{error:#}");
+    }
+}
+
 pub const ALL_PASS: &str = "pass pass pass pass pass pass";
 pub const ALL_SKIP: &str = "skip skip skip skip skip skip";
 
@@ -215,6 +235,23 @@ pub fn submissions(rig: &Rig) -> Vec<Record> {
         .into_iter()
         .filter(|record| !matches!(record.event, Event::Holding(_)))
         .collect()
+}
+
+/// The most device memory that any process held.
+pub fn most_held(rig: &Rig) -> u64 {
+    let held = |record: Record| {
+        if let Event::Holding(bytes) = record.event {
+            bytes
+        } else {
+            0
+        }
+    };
+    rig.trace()
+        .unwrap()
+        .into_iter()
+        .map(held)
+        .max()
+        .unwrap_or(0)
 }
 
 pub fn dispatch_of(kernel: &str) -> Event {

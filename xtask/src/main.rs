@@ -2,9 +2,13 @@
 
 mod bindings;
 mod compare;
+mod dist;
 mod fetch;
 mod generated;
+mod hardware;
+mod install;
 mod kernels;
+mod notices;
 mod process;
 mod setup;
 mod silicon;
@@ -48,6 +52,14 @@ enum Task {
         /// Run only the tests whose names contain this
         filter: Option<String>,
     },
+    /// On a machine with an AMD GPU: run the device tests and the benchmarks, and write a snapshot to send in
+    Hardware,
+    /// Build a tarball and a .deb in target/dist (needs dpkg-deb)
+    Dist,
+    /// Install from git, from the crate, the tarball and the .deb, and run each on the virtual GPU
+    TestInstalls,
+    /// Rewrite docs/report.schema.json from the types
+    Schema,
     /// Fetch what the tests need
     Setup {
         /// Also fetch HIP 7.14, HIP 5.2 and the corpus (needs Debian 12)
@@ -119,6 +131,13 @@ fn main() -> Result<ExitCode> {
         }
         Task::Vgpu { machine, command } => return run_on(&machine.rig()?, &command),
         Task::Test { all, filter } => test(all, filter)?,
+        Task::Hardware => hardware::test(None)?,
+        Task::Dist => drop(dist::build()?),
+        Task::TestInstalls => install::check(&healthy(&["gfx1201"])?)?,
+        Task::Schema => {
+            run(cargo(&["test", "--workspace", "--lib", "published_schema"])
+                .env("UPDATE_SCHEMA", "1"))?
+        }
         Task::Setup { all } => setup::for_tests(all)?,
         Task::CompareScan => compare::scan()?,
         Task::Silicon => silicon::build()?,
@@ -150,32 +169,66 @@ fn test(all: bool, filter: Option<String>) -> Result<()> {
         bindings::generate(true)?;
     }
     run(&mut tests)?;
-    check_benches()
+    hardware::test(Some(&healthy(&["gfx1103"])?))?;
+    check_other_benches()
 }
 
-/// Criterion's test mode runs each benchmark once: on the virtual GPU, and then with no GPU.
-fn check_benches() -> Result<()> {
+fn healthy(gpus: &[&str]) -> Result<Rig> {
+    setup::rocm(Rocm::V6_3)?;
+    Ok(Rig::new(
+        Machine::new(gpus, Vec::new()).map_err(|error| anyhow!(error))?,
+        Rocm::V6_3,
+    )?)
+}
+
+/// Criterion's test mode runs each benchmark once.
+fn check_other_benches() -> Result<()> {
     let bench = process::build(&["test", "--workspace", "--bench", "gpu", "--no-run"])?;
-    for (gpus, expected) in [(&["gfx1201"][..], "Success"), (&[], "nothing to measure")] {
-        let machine = Machine::new(gpus, Vec::new()).map_err(|error| anyhow!(error))?;
-        let output = Rig::new(machine, Rocm::V6_3)?.command(&bench).output()?;
-        let text =
-            String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
-        ensure!(
-            output.status.success() && text.contains(expected),
-            "the benchmarks did not say {expected:?}:\n{text}"
-        );
-    }
+    let output = healthy(&[])?.command(&bench).output()?;
+    let text = String::from_utf8_lossy(&output.stderr);
+    ensure!(
+        output.status.success() && text.contains("nothing to measure"),
+        "without a GPU, the benchmark said:\n{text}"
+    );
     run(&mut cargo(&[
         "test",
         "--workspace",
         "--bench",
-        "ddr",
-        "--bench",
         "scan",
         "--bench",
         "commands",
-    ]))?;
-    eprintln!("The benchmarks run on a GPU, and measure nothing without one.");
-    Ok(())
+    ]))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    #[test]
+    fn every_xtask_command_in_the_docs_is_one() {
+        let root = vgpu::tools::workspace();
+        let pages = fs::read_dir(root.join("docs"))
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .chain([root.join("README.md")]);
+        let text: String = pages
+            .map(|page| fs::read_to_string(page).unwrap())
+            .collect();
+        let commands = text
+            .split("cargo xtask ")
+            .skip(1)
+            .map(|rest| rest.split(['`', '#', '\n']).next().unwrap());
+        // Brackets mark a synopsis.
+        let commands: Vec<&str> = commands.filter(|command| !command.contains('[')).collect();
+        assert!(commands.len() > 10);
+        for command in commands {
+            assert!(
+                Task::try_parse_from(["xtask"].into_iter().chain(command.split_whitespace()))
+                    .is_ok(),
+                "{command}"
+            );
+        }
+    }
 }

@@ -23,6 +23,21 @@ pub fn run(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
+/// What it prints, if it succeeds.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command
+        .stderr(Stdio::inherit())
+        .output()
+        .with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let text = String::from_utf8_lossy(&output.stdout).into_owned();
+    ensure!(
+        output.status.success(),
+        "{command:?} ended with {}:\n{text}",
+        output.status
+    );
+    Ok(text)
+}
+
 /// Leaves stdout to the command that the user asked for.
 pub fn run_aside(command: &mut Command) -> Result<()> {
     run(command.stdout(io::stderr()))

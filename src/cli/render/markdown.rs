@@ -86,6 +86,24 @@ pub(super) fn render(report: &Report) -> String {
         ]
     });
     text += &table("Findings", ["Status", "Id", "Summary"], rows);
+    let pools = report.bench.iter().flat_map(|bench| {
+        bench
+            .gpus
+            .iter()
+            .map(|gpu| (super::bench::title(report, gpu), &gpu.pool))
+            .chain([("DDR".to_owned(), &bench.ddr.pool)])
+    });
+    for (title, pool) in pools {
+        let rows = pool.figures.iter().map(|figure| {
+            [
+                figure.measure.clone(),
+                figure.to_string(),
+                figure.convention.clone(),
+                figure.variant.clone(),
+            ]
+        });
+        text += &table(&plain(&title), ["Measure", "Median", "Counts", "How"], rows);
+    }
     text += &table(
         "Variables",
         ["Name", "Value"],

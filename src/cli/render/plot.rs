@@ -1,16 +1,23 @@
 //! Bandwidth against size, as SVG.
 
 use anyhow::{Result, ensure};
-use plotters::prelude::*;
+use svg::node::element::{Circle, Group, Line, Polyline, Rectangle, Text};
+use svg::{Document, Node};
 
 use super::bench::title;
 use crate::report::Report;
-use crate::report::bench::GpuBench;
+use crate::report::bench::{GpuBench, Pool};
 use crate::text::{printable, rounded, size};
 
-const PANEL: (u32, u32) = (960, 440);
+/// A panel, and the edges of the chart in it.
+const WIDTH: f64 = 960.0;
+const HEIGHT: f64 = 460.0;
+const LEFT: f64 = 80.0;
+const RIGHT: f64 = 920.0;
+const TOP: f64 = 76.0;
+const BOTTOM: f64 = 400.0;
 /// These stay apart for readers who are colour-blind.
-const COLOURS: [RGBColor; 2] = [RGBColor(0, 114, 178), RGBColor(213, 94, 0)];
+const COLOURS: [&str; 2] = ["#0072b2", "#d55e00"];
 
 /// A panel for each GPU.
 pub(in crate::cli) fn plot(report: &Report) -> Result<String> {
@@ -24,97 +31,132 @@ pub(in crate::cli) fn plot(report: &Report) -> Result<String> {
         !gpus.is_empty(),
         "no GPU was measured, so there is nothing to plot"
     );
-    let mut svg = String::new();
-    let area = SVGBackend::with_string(&mut svg, (PANEL.0, PANEL.1 * gpus.len() as u32))
-        .into_drawing_area();
-    area.fill(&WHITE)?;
-    for (panel, gpu) in area.split_evenly((gpus.len(), 1)).into_iter().zip(gpus) {
-        draw(&panel, &printable(&title(report, gpu)), gpu)?;
+    let height = HEIGHT * gpus.len() as f64;
+    let mut document = Document::new()
+        .set("width", WIDTH)
+        .set("height", height)
+        .set("viewBox", (0.0, 0.0, WIDTH, height))
+        .set("font-family", "sans-serif")
+        .set("font-size", 13)
+        .add(
+            Rectangle::new()
+                .set("width", WIDTH)
+                .set("height", height)
+                .set("fill", "white"),
+        );
+    for (index, gpu) in gpus.into_iter().enumerate() {
+        let heading = label(&printable(&title(report, gpu)), WIDTH / 2.0, 28.0, "middle")
+            .set("font-size", 16);
+        document.append(panel(&gpu.pool).add(heading).set(
+            "transform",
+            format!("translate(0 {})", HEIGHT * index as f64),
+        ));
     }
-    area.present()?;
-    drop(area);
-    Ok(svg)
+    Ok(format!("{document}\n"))
 }
 
-fn draw(
-    panel: &DrawingArea<SVGBackend<'_>, plotters::coord::Shift>,
-    title: &str,
-    gpu: &GpuBench,
-) -> Result<()> {
-    let point = |figure: &crate::bench::Figure| {
-        (
-            (figure.buffer_bytes.unwrap_or(1) as f64).log2(),
-            figure.rate,
-        )
-    };
-    let points = || gpu.pool.sweep.iter().map(point);
-    let (left, right) = points().fold((f64::MAX, 0.0), |(left, right), (x, _)| {
-        (x.min(left), x.max(right))
-    });
-    let top = points()
-        .map(|(_, rate)| rate)
-        .chain(gpu.pool.peak_gb_per_s)
+fn label(text: &str, x: f64, y: f64, anchor: &str) -> Text {
+    Text::new(text)
+        .set("x", x)
+        .set("y", y)
+        .set("text-anchor", anchor)
+}
+
+fn level(y: f64, colour: &str) -> Line {
+    Line::new()
+        .set("x1", LEFT)
+        .set("x2", RIGHT)
+        .set("y1", y)
+        .set("y2", y)
+        .set("stroke", colour)
+}
+
+/// The least of 1, 2 and 5 times a power of ten that reaches `highest` in eight steps.
+fn step_for(highest: f64) -> f64 {
+    let decades = std::iter::successors(Some(1e-6), |decade| Some(decade * 10.0)).take(24);
+    decades
+        .flat_map(|decade| [decade, 2.0 * decade, 5.0 * decade])
+        .find(|step| 8.0 * step >= highest)
+        .unwrap_or(highest)
+}
+
+fn panel(pool: &Pool) -> Group {
+    let mut sizes: Vec<u64> = pool
+        .sweep
+        .iter()
+        .filter_map(|figure| figure.buffer_bytes)
+        .collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    let highest = pool
+        .sweep
+        .iter()
+        .map(|figure| figure.rate)
+        .chain(pool.peak_gb_per_s)
         .fold(0.0, f64::max);
-    let (left, right) = (left.floor() - 0.5, right.ceil() + 0.5);
+    let step = step_for(highest);
+    let steps = (highest / step) as u32 + 1;
+    // The sizes double, so even spacing is a logarithmic axis.
+    let x = |bytes: u64| {
+        LEFT + (RIGHT - LEFT) * (sizes.partition_point(|&other| other < bytes) as f64 + 0.5)
+            / sizes.len() as f64
+    };
+    let y = |rate: f64| BOTTOM - (BOTTOM - TOP) * rate / (step * f64::from(steps));
 
-    let mut chart = ChartBuilder::on(panel)
-        .caption(title, ("sans-serif", 18))
-        .margin(16)
-        .x_label_area_size(44)
-        .y_label_area_size(64)
-        .build_cartesian_2d(left..right, 0.0..1.1 * top)?;
-    chart
-        .configure_mesh()
-        .max_light_lines(0)
-        .label_style(("sans-serif", 14))
-        .x_labels((right - left) as usize + 1)
-        .x_label_formatter(&|power| {
-            if power.fract() == 0.0 {
-                size(power.exp2() as u64)
-            } else {
-                String::new()
-            }
-        })
-        .y_label_formatter(&|rate| rounded(*rate))
-        .x_desc("size of each buffer")
-        .y_desc("GB/s")
-        .draw()?;
-
-    let series = gpu
-        .pool
+    let mut group = Group::new()
+        .add(label("GB/s", LEFT - 8.0, TOP - 20.0, "end"))
+        .add(label(
+            "size of each buffer",
+            WIDTH / 2.0,
+            BOTTOM + 44.0,
+            "middle",
+        ));
+    for rate in (0..=steps).map(|count| step * f64::from(count)) {
+        group.append(level(y(rate), "#ddd"));
+        group.append(label(&rounded(rate), LEFT - 8.0, y(rate) + 4.0, "end"));
+    }
+    for &bytes in &sizes {
+        group.append(label(&size(bytes), x(bytes), BOTTOM + 20.0, "middle"));
+    }
+    if let Some(peak) = pool.peak_gb_per_s {
+        group.append(level(y(peak), "black").set("stroke-dasharray", "6 4"));
+        group.append(label("the bus peak", RIGHT, y(peak) - 6.0, "end"));
+    }
+    for ((series, colour), legend) in pool
         .sweep
         .chunk_by(|a, b| a.measure == b.measure)
         .zip(COLOURS)
-        .map(|(series, colour)| {
-            (
-                format!("{}, counting {}", series[0].measure, series[0].convention),
-                series.iter().map(point).collect(),
-                colour,
-                3,
+        .zip([LEFT + 20.0, LEFT + 260.0])
+    {
+        let points: Vec<(f64, f64)> = series
+            .iter()
+            .map(|figure| (x(figure.buffer_bytes.unwrap_or(0)), y(figure.rate)))
+            .collect();
+        for &(x, y) in &points {
+            group.append(
+                Circle::new()
+                    .set("cx", x)
+                    .set("cy", y)
+                    .set("r", 3.5)
+                    .set("fill", colour),
+            );
+        }
+        group.append(
+            Polyline::new()
+                .set("points", points)
+                .set("fill", "none")
+                .set("stroke", colour)
+                .set("stroke-width", 2),
+        );
+        group.append(
+            label(
+                &format!("● {}, counting {}", series[0].measure, series[0].convention),
+                legend,
+                TOP - 20.0,
+                "start",
             )
-        });
-    let peak = gpu.pool.peak_gb_per_s.map(|peak| {
-        (
-            "the bus peak".to_owned(),
-            vec![(left, peak), (right, peak)],
-            RGBColor(120, 120, 120),
-            0,
-        )
-    });
-    for (label, points, colour, dots) in series.chain(peak) {
-        let style = colour.stroke_width(2);
-        let line = LineSeries::new::<Vec<_>, _>(points, style).point_size(dots);
-        chart
-            .draw_series(line)?
-            .label(label)
-            .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
+            .set("fill", colour),
+        );
     }
-    chart
-        .configure_series_labels()
-        .label_font(("sans-serif", 14))
-        .position(SeriesLabelPosition::LowerRight)
-        .background_style(WHITE)
-        .border_style(BLACK)
-        .draw()?;
-    Ok(())
+    group
 }

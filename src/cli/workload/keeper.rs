@@ -41,7 +41,7 @@ const FOLDERS: [&str; 7] = [
 ];
 
 /// Takes one [`Job`] from the supervisor, and answers with its exit status.
-pub(super) fn serve() -> Result<()> {
+pub(in crate::cli) fn serve() -> Result<()> {
     process::set_child_subreaper(Some(process::getpid()))?;
     let socket = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     let mut request = String::new();
@@ -60,7 +60,11 @@ pub(super) fn serve() -> Result<()> {
 }
 
 /// Becomes the program. Set here, the tie to the keeper needs no `unsafe` hook before the exec.
-pub(super) fn exec(keeper: i32, program: &Path, arguments: &[OsString]) -> Result<Infallible> {
+pub(in crate::cli) fn exec(
+    keeper: i32,
+    program: &Path,
+    arguments: &[OsString],
+) -> Result<Infallible> {
     worker::bind_to(keeper)?;
     Err(Command::new(program).args(arguments).exec())
         .with_context(|| format!("cannot start {}", lossless(program)))
@@ -81,7 +85,7 @@ fn in_scratch(job: &Job, socket: &UnixStream) -> Result<Result<i32, Failure>> {
 fn run(job: &Job, scratch: &Path, socket: &UnixStream) -> Result<Result<i32, Failure>> {
     let mut command = Command::new(env::current_exe()?);
     command
-        .args(["workload", "__exec", &std::process::id().to_string(), "--"])
+        .args(["__exec", &std::process::id().to_string(), "--"])
         .arg(&job.program)
         .envs(FOLDERS.map(|name| (name, scratch)))
         .env("PYTORCH_TUNABLEOP_FILENAME", scratch.join("tuned.csv"))

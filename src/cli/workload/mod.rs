@@ -1,12 +1,10 @@
 //! `haloprobe workload`.
 
 mod bound;
-mod keeper;
+pub(super) mod keeper;
 mod llama;
 mod torch;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,29 +22,12 @@ pub(super) enum Options {
     Torch(torch::Options),
     /// Generate tokens with llama.cpp, and check that every layer is on the GPU
     Llama(llama::Options),
-    #[command(hide = true, name = "__keep")]
-    Keep,
-    #[command(hide = true, name = "__exec")]
-    Exec {
-        keeper: i32,
-        program: PathBuf,
-        arguments: Vec<OsString>,
-    },
 }
 
 pub(super) fn run(options: &Options) -> Result<Report> {
     match options {
         Options::Torch(options) => torch::run(options),
         Options::Llama(options) => llama::run(options),
-        Options::Keep => {
-            keeper::serve()?;
-            std::process::exit(0)
-        }
-        Options::Exec {
-            keeper,
-            program,
-            arguments,
-        } => match keeper::exec(*keeper, program, arguments)? {},
     }
 }
 

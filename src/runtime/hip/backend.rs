@@ -20,8 +20,16 @@ impl Gpu {
     pub(crate) fn room(self) -> Result<Room, Error> {
         let (mut free, mut total) = (0, 0);
         // SAFETY: it writes two integers.
-        self.with(|hip| unsafe { call!(hip, hipMemGetInfo(&mut free, &mut total)) })?;
-        Ok(Room::on_gpu(free as u64, total as u64, self.unified_memory))
+        let (free, total) =
+            match self.with(|hip| unsafe { call!(hip, hipMemGetInfo(&mut free, &mut total)) }) {
+                // A driver before KFD 1.9 cannot tell what is free, and its GPU works all the same.
+                Err(Error::Call {
+                    status: sys::hipErrorInvalidValue,
+                    ..
+                }) if !self.has_faulted() => (self.memory_bytes, self.memory_bytes),
+                answer => answer.map(|()| (free as u64, total as u64))?,
+            };
+        Ok(Room::on_gpu(free, total, self.unified_memory))
     }
 
     /// # Safety

@@ -2,11 +2,11 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
-use std::sync::{MutexGuard, PoisonError};
+use std::sync::atomic::Ordering;
 
 use super::{Hip, sys};
-use crate::Error;
 use crate::runtime::call;
+use crate::{DeviceInfo, Error};
 
 /// Statuses after which the GPU's state is unknown.
 const FAULTS: [sys::hipError_t; 4] = [
@@ -27,14 +27,16 @@ pub(crate) struct Gpu {
     hip: &'static Hip,
     index: usize,
     pub(super) unified_memory: bool,
+    pub(super) memory_bytes: u64,
 }
 
 impl Gpu {
-    pub(in crate::runtime) fn new(hip: &'static Hip, index: usize, unified_memory: bool) -> Self {
+    pub(in crate::runtime) fn new(hip: &'static Hip, index: usize, info: &DeviceInfo) -> Self {
         Self {
             hip,
             index,
-            unified_memory,
+            unified_memory: info.integrated,
+            memory_bytes: info.memory_bytes,
         }
     }
 
@@ -43,22 +45,30 @@ impl Gpu {
         if self.has_faulted() {
             return Err(Error::GpuFaulted);
         }
-        let (hip, ours, mut previous) = (self.hip, self.index as c_int, 0);
+        let (hip, ours) = (self.hip, self.index as c_int);
         // SAFETY: it takes a plain integer, which HIP checks.
         let choose = |device| unsafe { call!(hip, hipSetDevice(device)) };
-        // SAFETY: it writes one integer.
-        unsafe { call!(hip, hipGetDevice(&mut previous)) }?;
-        choose(ours)?;
-        let result = work(hip);
-        if matches!(&result, Err(Error::Call { status, .. }) if FAULTS.contains(status)) {
-            self.faulted().insert(self.index);
+        let result = self.current().and_then(|previous| {
+            let value = choose(ours).and_then(|()| work(hip));
+            let restored = if previous == ours {
+                Ok(())
+            } else {
+                choose(previous)
+            };
+            value.and_then(|value| restored.map(|()| value))
+        });
+        // Once a queue has died, HIP 7 gives its status to every call, whichever status that is.
+        if matches!(&result, Err(Error::Call { status, .. }) if FAULTS.contains(status) || self.current().is_err())
+        {
+            hip.has_faulted.store(true, Ordering::Relaxed);
         }
-        let restored = if previous == ours {
-            Ok(())
-        } else {
-            choose(previous)
-        };
-        result.and_then(|value| restored.map(|()| value))
+        result
+    }
+
+    fn current(self) -> Result<c_int, Error> {
+        let mut device = 0;
+        // SAFETY: it writes one integer.
+        unsafe { call!(self.hip, hipGetDevice(&mut device)) }.map(|()| device)
     }
 
     /// Gives something back to HIP. An error is kept for [`released_cleanly`](Self::released_cleanly).
@@ -81,13 +91,6 @@ impl Gpu {
     }
 
     pub(crate) fn has_faulted(self) -> bool {
-        self.faulted().contains(&self.index)
-    }
-
-    fn faulted(self) -> MutexGuard<'static, std::collections::BTreeSet<usize>> {
-        self.hip
-            .faulted
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        self.hip.has_faulted.load(Ordering::Relaxed)
     }
 }

@@ -8,11 +8,10 @@ mod module;
 #[allow(dead_code, nonstandard_style, unnecessary_transmutes, clippy::all, clippy::undocumented_unsafe_blocks)]
 mod sys;
 
-use std::collections::BTreeSet;
 use std::ffi::{c_char, c_int};
 use std::mem;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
 
 use libloading::os::unix::Library;
 
@@ -26,8 +25,8 @@ use crate::{Error, Target};
 pub(super) struct Hip {
     api: sys::Api,
     pub(super) path: PathBuf,
-    /// The GPUs that have faulted in this process.
-    faulted: Mutex<BTreeSet<usize>>,
+    /// A fault of one GPU breaks the runtime for all of them, and the others must not be blamed.
+    has_faulted: AtomicBool,
 }
 
 impl Hip {
@@ -38,7 +37,7 @@ impl Hip {
         let hip = Self {
             api,
             path,
-            faulted: Mutex::default(),
+            has_faulted: AtomicBool::new(false),
         };
         // Tell now whether this is HIP at all.
         symbol!(hip, hipInit)?;

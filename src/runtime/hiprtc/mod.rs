@@ -20,18 +20,6 @@ pub(super) struct Hiprtc {
     pub(super) path: PathBuf,
 }
 
-struct Program<'a> {
-    hiprtc: &'a Hiprtc,
-    handle: sys::hiprtcProgram,
-}
-
-impl Drop for Program<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the handle is ours, and is not used again.
-        let _ = unsafe { call!(self.hiprtc, hiprtcDestroyProgram(&mut self.handle)) };
-    }
-}
-
 impl Hiprtc {
     /// The copy beside HIP. Older versions have the same functions in libamdhip64 itself.
     pub(super) fn load(location: &Location) -> Result<Self, Error> {
@@ -69,46 +57,52 @@ impl Hiprtc {
 
     /// The code object for `source`.
     pub(super) fn compile(&self, source: &CStr, options: &[CString]) -> Result<Vec<u8>, Error> {
-        let mut options: Vec<*const c_char> =
-            options.iter().map(|option| option.as_ptr()).collect();
-        let (mut handle, no_headers, mut size) = (ptr::null_mut(), ptr::null_mut(), 0);
-        // SAFETY: the strings outlive the program, and each buffer has the size that was asked for.
+        let (mut program, name, no_headers) = (ptr::null_mut(), c"haloprobe.hip", ptr::null_mut());
+        // SAFETY: the strings outlive the program, which is destroyed once and not used again.
         unsafe {
-            let name = c"haloprobe.hip".as_ptr();
             call!(
                 self,
                 hiprtcCreateProgram(
-                    &mut handle,
+                    &mut program,
                     source.as_ptr(),
-                    name,
+                    name.as_ptr(),
                     0,
                     no_headers,
                     no_headers
                 )
             )?;
-            let program = Program {
-                hiprtc: self,
-                handle,
-            };
+            let code = self.build(program, options);
+            let destroyed = call!(self, hiprtcDestroyProgram(&mut program));
+            code.and_then(|code| destroyed.map(|()| code))
+        }
+    }
 
+    /// # Safety
+    /// `program` is live.
+    unsafe fn build(
+        &self,
+        program: sys::hiprtcProgram,
+        options: &[CString],
+    ) -> Result<Vec<u8>, Error> {
+        let mut options: Vec<*const c_char> =
+            options.iter().map(|option| option.as_ptr()).collect();
+        let mut size = 0;
+        // SAFETY: as the caller promises, and each buffer has the size that was asked for.
+        unsafe {
             if let Err(error) = call!(
                 self,
-                hiprtcCompileProgram(program.handle, options.len() as i32, options.as_mut_ptr())
+                hiprtcCompileProgram(program, options.len() as i32, options.as_mut_ptr())
             ) {
-                call!(self, hiprtcGetProgramLogSize(program.handle, &mut size))?;
+                call!(self, hiprtcGetProgramLogSize(program, &mut size))?;
                 let mut log: Vec<c_char> = vec![0; size + 1];
-                call!(self, hiprtcGetProgramLog(program.handle, log.as_mut_ptr()))?;
+                call!(self, hiprtcGetProgramLog(program, log.as_mut_ptr()))?;
                 return Err(Error::Compile {
                     log: format!("{error}\n{}", text_in(&log)).trim().to_owned(),
                 });
             }
-
-            call!(self, hiprtcGetCodeSize(program.handle, &mut size))?;
+            call!(self, hiprtcGetCodeSize(program, &mut size))?;
             let mut code = vec![0u8; size];
-            call!(
-                self,
-                hiprtcGetCode(program.handle, code.as_mut_ptr().cast())
-            )?;
+            call!(self, hiprtcGetCode(program, code.as_mut_ptr().cast()))?;
             Ok(code)
         }
     }

@@ -19,12 +19,14 @@ const BENCH: &str = "llama-bench";
 pub(crate) const TOKENS: u64 = 32;
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Llama {
     pub(crate) model: String,
     pub(crate) builds: Vec<Build>,
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Build {
     pub(crate) program: String,
     /// `hip`, `vulkan`, `cpu` and so on.
@@ -50,6 +52,7 @@ pub(crate) struct Build {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum RanOn {
     Gpu,

@@ -14,6 +14,7 @@ pub(crate) const MARK: &str = "haloprobe-reply ";
 pub(crate) const FLASH_VARIABLE: &str = "TORCH_ROCM_AOTRITON_ENABLE_EXPERIMENTAL";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Torch {
     pub(crate) python: String,
     /// The folder that holds torch, and was scanned.
@@ -88,6 +89,7 @@ impl Reply {
 
 /// What torch says of itself.
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Survey {
     pub(crate) version: String,
     pub(crate) hip: Option<String>,
@@ -98,6 +100,7 @@ pub(crate) struct Survey {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Gpu {
     pub(crate) name: String,
     target: Option<String>,
@@ -125,6 +128,7 @@ impl Gpu {
 
 /// Both figures are shares of the largest expected value or, for memory, of the words.
 #[derive(Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Comparison {
     pub(crate) name: String,
     /// There is none for NaN, infinity or a wrong shape.

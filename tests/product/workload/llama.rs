@@ -119,7 +119,7 @@ fn a_model_that_does_not_load_fails_in_its_words() {
 }
 
 /// A build in `folder` that prints the lines that matter of a healthy run, through `filter`.
-fn canned(workshop: &Workshop, folder: &str, (id, name): (&str, &str), filter: &str) {
+pub fn canned(workshop: &Workshop, folder: &str, (id, name): (&str, &str), filter: &str) {
     let body = format!(
         r#"touch {folder}/ran; {filter} <<END
 llama_model_load_from_file_impl: using device {id} ({name}) (0000:03:00.0) - 16000 MiB free

@@ -1,7 +1,7 @@
 //! `haloprobe workload`.
 
 mod children;
-mod llama;
+pub mod llama;
 mod torch;
 
 use std::fs::{self, Permissions};
@@ -15,7 +15,7 @@ use crate::support::*;
 use crate::workshop::Workshop;
 
 /// A shell script that stands for a Python or a llama-bench.
-fn script(workshop: &Workshop, name: &str, body: &str) -> PathBuf {
+pub fn script(workshop: &Workshop, name: &str, body: &str) -> PathBuf {
     // Written by another process: a handle of ours could leak into a fork, and make the file busy.
     let source = workshop.write("source", format!("#!/bin/sh\n{body}\n"));
     let path = workshop.path(name);
