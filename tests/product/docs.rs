@@ -4,6 +4,7 @@
 //! lines are xtask's to test.
 
 use std::collections::BTreeSet;
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -50,8 +51,14 @@ fn home(target: &str, rocm: Rocm) -> Workshop {
     );
     home.write("model.gguf", model("llama", 2, F16));
     home.write("error.log", FAILURE);
-    std::os::unix::fs::symlink(rocm.libraries(), home.path("venv/lib")).unwrap();
-    std::os::unix::fs::symlink(HALOPROBE, home.path("bin/haloprobe")).unwrap();
+    for entry in fs::read_dir(rocm.libraries()).unwrap().flatten() {
+        // HIP 7.14's wheel has a rocFFT with no code for these GPUs.
+        let name = entry.file_name().into_string().unwrap();
+        if !name.contains("fft") {
+            symlink(entry.path(), home.path(&format!("venv/lib/{name}"))).unwrap();
+        }
+    }
+    symlink(HALOPROBE, home.path("bin/haloprobe")).unwrap();
     script(&home, "bin/python", &format!("echo '{FAILURE}'"));
     script(&home, "venv/bin/python", "exit 1");
     for name in ["sudo", "amd-ttm"] {

@@ -52,7 +52,7 @@ fn functions(module: &str) -> Vec<String> {
         .filter_map(|line| line.trim().strip_prefix("pub unsafe fn ")?.split_once('('));
     names
         .map(|(name, _)| name.to_owned())
-        .filter(|name| name.starts_with('h'))
+        .filter(|name| name.starts_with(module))
         .collect()
 }
 

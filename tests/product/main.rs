@@ -7,7 +7,6 @@ mod bench;
 mod command_line;
 mod discovery;
 mod docs;
-mod endurance;
 mod explain;
 mod failing_calls;
 mod faults;

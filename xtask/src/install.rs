@@ -134,6 +134,12 @@ fn install(source: &[&str], root: &Path) -> Result<()> {
         "--target-dir",
         "target/installs",
     ]);
+    install.args([
+        "--config",
+        "profile.dev.debug=false",
+        "--config",
+        "profile.dev.package.haloprobe.opt-level=0",
+    ]);
     run(install.args(source).arg("--root").arg(root))
 }
 

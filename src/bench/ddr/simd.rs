@@ -1,8 +1,8 @@
 //! The inner loops, in the widest vector instructions that this CPU has.
 
-/// Arrays start at a multiple of this, and are a multiple of it long.
-pub(super) const LINE_BYTES: usize = 512;
-const LINE: usize = LINE_BYTES / 8;
+/// Arrays are a multiple of this long, and one that is written starts at a multiple of it.
+pub(super) const BLOCK_BYTES: usize = 1024;
+const BLOCK: usize = BLOCK_BYTES / 8;
 
 #[derive(Clone, Copy)]
 pub(super) struct Simd {
@@ -31,7 +31,7 @@ impl Simd {
 
     /// `a = b + 3c`, with stores that do not first read `a` into the cache.
     pub(super) fn triad(self, a: &mut [f64], b: &[f64], c: &[f64]) {
-        assert!(a.as_ptr().addr().is_multiple_of(LINE_BYTES) && a.len().is_multiple_of(LINE));
+        assert!(a.as_ptr().addr().is_multiple_of(BLOCK_BYTES) && a.len().is_multiple_of(BLOCK));
         assert!(b.len() == a.len() && c.len() == a.len());
         // SAFETY: only supported instructions are ever chosen, and the arrays were checked above.
         unsafe { (self.triad)(a, b, c) }
@@ -39,7 +39,7 @@ impl Simd {
 
     /// The wrapping sum of the elements' bits.
     pub(super) fn sum(self, array: &[f64]) -> u64 {
-        assert!(array.len().is_multiple_of(LINE));
+        assert!(array.len().is_multiple_of(BLOCK));
         // SAFETY: only supported instructions are ever chosen.
         unsafe { (self.sum)(array) }
     }
@@ -90,17 +90,20 @@ macro_rules! instruction_set {
 
             #[target_feature(enable = $feature)]
             unsafe fn triad(a: &mut [f64], b: &[f64], c: &[f64]) {
-                let (length, a, b, c) = (a.len(), a.as_mut_ptr(), b.as_ptr(), c.as_ptr());
-                let mut at = 0;
-                while at < length {
-                    // SAFETY: `Simd::triad` has checked the lengths, and the alignment of `a`.
-                    unsafe {
-                        $stream(
-                            a.add(at),
-                            $add($load(b.add(at)), $multiply($splat(3.0), $load(c.add(at)))),
-                        )
-                    };
-                    at += $lanes;
+                const RUN: usize = super::BLOCK / 2;
+                let (half, a, b, c) = (a.len() / 2, a.as_mut_ptr(), b.as_ptr(), c.as_ptr());
+                // The two halves in turn, which gives the prefetchers twice the streams.
+                for run in 0..half / RUN {
+                    for start in [run * RUN, half + run * RUN] {
+                        for step in 0..RUN / $lanes {
+                            let at = start + step * $lanes;
+                            // SAFETY: `Simd::triad` has checked the lengths, and the alignment of `a`.
+                            unsafe {
+                                let product = $multiply($splat(3.0), $load(c.add(at)));
+                                $stream(a.add(at), $add($load(b.add(at)), product));
+                            }
+                        }
+                    }
                 }
                 // Non-temporal stores are not ordered with what follows.
                 _mm_sfence();
@@ -152,19 +155,19 @@ instruction_set!(
 mod tests {
     use super::*;
 
-    #[repr(align(512))]
-    struct Aligned([f64; 2 * LINE]);
+    #[repr(align(1024))]
+    struct Aligned([f64; 2 * BLOCK]);
 
     #[test]
     fn every_instruction_set_of_this_cpu_gives_the_same() {
-        let b: [f64; 2 * LINE] = std::array::from_fn(|index| index as f64);
+        let b: [f64; 2 * BLOCK] = std::array::from_fn(|index| index as f64);
         for simd in Simd::supported().chain([PLAIN]) {
-            let mut a = Aligned([f64::NAN; 2 * LINE]);
+            let mut a = Aligned([f64::NAN; 2 * BLOCK]);
             simd.triad(&mut a.0, &b, &b.map(|b| b + 1.0));
             assert_eq!(a.0, b.map(|b| 4.0 * b + 3.0), "{}", simd.name);
             assert_eq!(
                 simd.sum(&b.map(|b| f64::from_bits(b as u64))),
-                127 * 64,
+                255 * 128,
                 "{}",
                 simd.name
             );

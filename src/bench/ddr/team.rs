@@ -9,7 +9,7 @@ use memmap2::{Advice, MmapMut};
 use rustix::thread::{CpuSet, sched_setaffinity};
 
 use super::DdrMeasure;
-use super::simd::{LINE_BYTES, Simd};
+use super::simd::{BLOCK_BYTES, Simd};
 use crate::Error;
 use crate::bench::Figure;
 use crate::bench::size::LEAST_CACHES;
@@ -20,7 +20,7 @@ use crate::compute::trouble::Trouble;
 use crate::host::cpus::Cpus;
 
 /// Keeps the arrays from meeting in the same cache sets and memory banks.
-const STAGGER: usize = 9 * LINE_BYTES;
+const STAGGER: usize = 4608;
 
 pub(in crate::bench) struct Team {
     measure: DdrMeasure,
@@ -66,7 +66,7 @@ impl Team {
         let arrays = if measure == DdrMeasure::Triad { 3 } else { 1 };
         Room::on_host().admit(bytes.saturating_mul(arrays as u64))?;
         let chosen = &cpus.order[..threads.clamp(1, cpus.order.len())];
-        let bytes = (bytes as usize / chosen.len() / LINE_BYTES).max(1) * LINE_BYTES;
+        let bytes = (bytes as usize / chosen.len() / BLOCK_BYTES).max(1) * BLOCK_BYTES;
         let part = |&cpu: &usize| {
             let memory = MmapMut::map_anon(arrays * (bytes + STAGGER))
                 .map_err(|error| unavailable("allocate", error))?;
@@ -157,7 +157,7 @@ impl Work for Team {
             "read"
         };
         Figure {
-            // Sharing a size out among threads can shave a few lines off it.
+            // Sharing a size out among threads can shave a few blocks off it.
             cached: self.array_bytes() + self.cache_bytes / 64 < LEAST_CACHES * self.cache_bytes,
             threads: Some(self.parts.len()),
             variant: self.simd.name.to_owned(),

@@ -128,7 +128,6 @@ impl Gpu {
 
 /// Both figures are shares of the largest expected value or, for memory, of the words.
 #[derive(Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Comparison {
     pub(crate) name: String,
     /// There is none for NaN, infinity or a wrong shape.

@@ -17,6 +17,7 @@ mod npu;
 mod queue;
 mod sdma;
 mod vulkan;
+mod waiting;
 
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};

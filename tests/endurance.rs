@@ -1,4 +1,9 @@
-//! Many runs, runs at once, and hostile surroundings.
+//! Many runs, runs at once, and hostile surroundings. These stand apart, since their load would look
+//! like a hang to the tests that have short deadlines.
+
+#[allow(dead_code, unused_macros, unused_imports)]
+#[path = "product/support.rs"]
+mod support;
 
 use std::sync::Barrier;
 use std::{env, fs, thread};
