@@ -17,9 +17,8 @@ use crate::compute::Room;
 use crate::host::load::Load;
 use crate::host::{Root, pci, topology};
 use crate::model::Model;
-use crate::report::bench::{BenchReport, DdrBench, GpuBench, ModelWeights};
+use crate::report::bench::{BenchReport, DdrBench, GpuBench, HEADLINE, ModelWeights};
 use crate::report::{Api, Command, Report};
-use crate::rules::vulkan::Came;
 use crate::rules::{bandwidth, death, vulkan};
 use crate::snapshot::file;
 use crate::text::{count, lossless, size as in_words};
@@ -34,8 +33,6 @@ const THROUGH_VULKAN: [Measure; 7] = [
     Measure::Fp32,
     Measure::Fp16,
 ];
-/// These are swept, and compared between the APIs.
-const HEADLINE: [Measure; 2] = [Measure::Copy, Measure::Read];
 
 pub(super) fn run(options: &BenchOptions) -> Result<Report> {
     let settings = Settings {
@@ -292,37 +289,7 @@ fn judge(session: &Session, bench: &BenchReport, results: &[Finding]) -> Vec<Fin
             .find_map(|gpu| bandwidth::of_cpu(&bench.ddr, board(session, gpu.device)?)),
     );
 
-    for ours in bench.gpus.iter().filter(|gpu| gpu.backend == Api::Vulkan) {
-        let device = Some(ours.device);
-        let theirs = bench
-            .gpus
-            .iter()
-            .find(|gpu| gpu.backend == Api::Hip && gpu.device == ours.device);
-        let hip_failed = session
-            .machine
-            .iter()
-            .chain(results)
-            .any(|finding| vulkan::is_failure_of_hip(finding, device));
-        let vulkan_failed = results.iter().any(|finding| {
-            finding.device == device && Api::Vulkan.made(finding) && finding.failed()
-        });
-        let rate = |gpu: &GpuBench, measure: Measure| {
-            gpu.pool
-                .figure(measure.id())
-                .filter(|figure| !figure.cached && !gpu.emulated)
-                .map(|figure| figure.rate)
-        };
-        let rates: Vec<_> = HEADLINE
-            .into_iter()
-            .filter_map(|measure| {
-                Some((measure.id(), rate(theirs?, measure)?, rate(ours, measure)?))
-            })
-            .collect();
-        let (hip, through_vulkan) = (
-            Came::of(hip_failed, theirs.is_some_and(GpuBench::is_measured)),
-            Came::of(vulkan_failed, ours.is_measured()),
-        );
-        findings.extend(vulkan::compare(ours.device, hip, through_vulkan, &rates));
-    }
+    let earlier: Vec<&Finding> = session.machine.iter().chain(results).collect();
+    findings.extend(vulkan::compare_benches(bench, &earlier));
     findings
 }

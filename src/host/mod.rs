@@ -3,6 +3,7 @@
 pub(crate) mod cgroup;
 pub(crate) mod cpus;
 pub(crate) mod kernel;
+pub(crate) mod library_name;
 pub(crate) mod load;
 mod machine;
 pub(crate) mod maps;

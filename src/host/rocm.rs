@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Root, python, search};
+use super::{Root, library_name, python, search};
 use crate::Version;
 use crate::text::lossless;
 
@@ -48,7 +48,7 @@ impl RocmCopy {
             rocm_version: release
                 .map(|release| release.trim_end_matches('.').to_owned())
                 .filter(|release| release.parse::<Version>().is_ok()),
-            hip_version: search::version_in_name(&real)
+            hip_version: library_name::version_in_name(&real)
                 .or_else(|| python::torch_build(torch?)?.hip?.parse().ok()),
         }
     }

@@ -7,8 +7,9 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use super::library_name::{is_named, library_in, newest, numbers_in};
 use super::{Root, entries, file_name, python, read_start};
-use crate::{Error, Version};
+use crate::Error;
 
 pub(crate) const HIP: &str = "libamdhip64";
 pub(crate) const HSA: &str = "libhsa-runtime64";
@@ -17,6 +18,7 @@ pub(crate) const LOADER_PATH: &str = "the loader's path";
 pub(crate) const LOADER_CACHE: &str = "/etc/ld.so.cache";
 pub(crate) const SYSTEM_FOLDERS: [&str; 3] =
     ["/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
+const OPT: &str = "/opt/rocm*";
 /// Bounds on the walk through an application's folder, so that naming `/` does not take minutes.
 const DEEPEST: usize = 8;
 const MOST_FOLDERS: usize = 50_000;
@@ -42,76 +44,91 @@ impl Location {
     }
 }
 
-/// The first in the documented order. A broken copy is not passed over: programs would load it too.
-pub(crate) fn anywhere() -> Result<Location, Error> {
-    let mut search = Search::default();
-    let prefix = |search: &mut Search, variable: &'static str| {
-        let prefix = env::var_os(variable).filter(|value| !value.is_empty())?;
-        Some(location(
-            search.prefix(Path::new(&prefix))?,
-            variable,
-            false,
-        ))
-    };
-    prefix(&mut search, "ROCM_PATH")
-        .or_else(|| Some(location(search.loader_path()?, LOADER_PATH, true)))
-        .or_else(|| {
-            Some(location(
-                search.opt_rocm(Path::new("/opt"))?,
-                "/opt/rocm*",
-                false,
-            ))
-        })
-        .or_else(|| prefix(&mut search, "VIRTUAL_ENV"))
-        .or_else(|| prefix(&mut search, "CONDA_PREFIX"))
-        .ok_or(Error::LibraryNotFound {
-            library: HIP,
-            searched: search.places,
-        })
+/// Somewhere that a runtime can be.
+enum Place {
+    /// A ROCm prefix, or a Python environment with a wheel that brings its own runtime.
+    Prefix(PathBuf),
+    Folder(PathBuf),
+    LoaderCache,
 }
 
-/// Every copy in the places that [`anywhere`] looks, in its order, and how each is found. A prefix
-/// that records its version counts even without the library, and comes last.
-pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
-    let in_prefix = |prefix: &Path| {
-        let prefix = root.locate(prefix);
-        Search::default()
-            .prefix(&prefix)
-            .or_else(|| root.has(prefix.join(".info/version")).then_some(prefix))
-    };
+impl Place {
+    fn path(&self) -> &Path {
+        match self {
+            Self::Prefix(path) | Self::Folder(path) => path,
+            Self::LoaderCache => Path::new(LOADER_CACHE),
+        }
+    }
+
+    fn hip(&self, root: &Root) -> Option<PathBuf> {
+        let here = root.locate(self.path());
+        match self {
+            Self::Prefix(_) => in_prefix(&here),
+            Self::Folder(_) => library_in(&here, HIP),
+            Self::LoaderCache => {
+                let cached = cached_libraries(&here)
+                    .into_iter()
+                    .filter(|path| is_named(path, HIP));
+                newest(cached.map(|path| root.locate(path)), HIP)
+            }
+        }
+    }
+}
+
+/// In the documented order, each with what leads to it.
+fn places(root: &Root) -> Vec<(Place, &'static str)> {
     let named = |variable: &'static str| {
-        Some((
-            in_prefix(Path::new(
-                &env::var_os(variable).filter(|value| !value.is_empty())?,
-            ))?,
-            variable,
-        ))
+        let prefix = env::var_os(variable).filter(|value| !value.is_empty())?;
+        Some((Place::Prefix(prefix.into()), variable))
     };
-    let in_folder = |folder: &Path| library_in(&root.locate(folder), HIP);
-    let cached = cached_libraries(&root.locate(LOADER_CACHE))
+    let on_path = (library_path().into_iter().map(Place::Folder))
+        .chain([Place::LoaderCache])
+        .chain(SYSTEM_FOLDERS.map(|folder| Place::Folder(folder.into())));
+    // The pattern itself holds nothing. It comes first so that the list of searched places has it.
+    let in_opt = [OPT.into()]
         .into_iter()
-        .filter(|path| is_named(path, HIP));
-    let on_path = (library_path()
-        .into_iter()
-        .filter_map(|folder| in_folder(&folder)))
-    .chain(newest(cached.map(|path| root.locate(path)), HIP))
-    .chain(
-        SYSTEM_FOLDERS
-            .iter()
-            .filter_map(|folder| in_folder(Path::new(folder))),
-    );
-    let in_opt = opt_prefixes(&root.locate("/opt"))
-        .into_iter()
-        .filter_map(|prefix| in_prefix(&prefix));
-    let mut found: Vec<(PathBuf, &str)> = (named("ROCM_PATH").into_iter())
-        .chain(on_path.map(|path| (path, LOADER_PATH)))
-        .chain(in_opt.map(|path| (path, "/opt/rocm*")))
+        .chain(opt_prefixes(&root.locate("/opt")));
+    (named("ROCM_PATH").into_iter())
+        .chain(on_path.map(|place| (place, LOADER_PATH)))
+        .chain(in_opt.map(|prefix| (Place::Prefix(prefix), OPT)))
         .chain(
             ["VIRTUAL_ENV", "CONDA_PREFIX"]
                 .into_iter()
                 .filter_map(named),
         )
-        .collect();
+        .collect()
+}
+
+/// The first copy. A broken one is not passed over: programs would load it too.
+pub(crate) fn anywhere() -> Result<Location, Error> {
+    let (root, mut searched) = (Root::default(), Vec::new());
+    for (place, found_through) in places(&root) {
+        if let Some(hip) = place.hip(&root) {
+            return Ok(location(hip, found_through));
+        }
+        if !searched.iter().any(|known| known == place.path()) {
+            searched.push(place.path().to_owned());
+        }
+    }
+    Err(Error::LibraryNotFound {
+        library: HIP,
+        searched,
+    })
+}
+
+/// Every copy, and how each is found. A prefix that records its version counts even without the
+/// library, and comes last.
+pub(crate) fn everywhere(root: &Root) -> Vec<(PathBuf, &'static str)> {
+    let recorded = |place: &Place| match place {
+        Place::Prefix(prefix) => root
+            .has(prefix.join(".info/version"))
+            .then(|| root.locate(prefix)),
+        _ => None,
+    };
+    let copy = |(place, found_through): (Place, _)| {
+        Some((place.hip(root).or_else(|| recorded(&place))?, found_through))
+    };
+    let mut found: Vec<(PathBuf, &str)> = places(root).into_iter().filter_map(copy).collect();
     found.sort_by_key(|(path, _)| path.is_dir());
     found
 }
@@ -139,76 +156,32 @@ fn opt_prefixes(opt: &Path) -> Vec<PathBuf> {
 
 /// The library at `path`, or the nearest one under it.
 pub(crate) fn under(path: &Path) -> Result<Location, Error> {
-    let mut search = Search::default();
     let found = if path.is_file() {
         Some(path.to_owned())
     } else {
-        search.prefix(path).or_else(|| walk(path))
+        in_prefix(path).or_else(|| walk(path))
     };
-    let found = found.ok_or(Error::LibraryNotFound {
+    let found = found.ok_or_else(|| Error::LibraryNotFound {
         library: HIP,
-        searched: search.places,
+        searched: vec![path.to_owned()],
     })?;
-    Ok(location(found, "--runtime", false))
+    Ok(location(found, "--runtime"))
 }
 
-fn location(hip: PathBuf, found_through: &'static str, on_loader_path: bool) -> Location {
+fn location(hip: PathBuf, found_through: &'static str) -> Location {
     // Given a bare name, the loader would search for it instead.
     Location {
         hip: std::path::absolute(&hip).unwrap_or(hip),
         found_through,
-        on_loader_path,
+        on_loader_path: found_through == LOADER_PATH,
     }
 }
 
-#[derive(Default)]
-struct Search {
-    places: Vec<PathBuf>,
-}
-
-impl Search {
-    fn note(&mut self, place: impl Into<PathBuf>) {
-        let place = place.into();
-        if !self.places.contains(&place) {
-            self.places.push(place);
-        }
-    }
-
-    fn folder(&mut self, folder: &Path) -> Option<PathBuf> {
-        self.note(folder);
-        library_in(folder, HIP)
-    }
-
-    /// A ROCm prefix, or a Python environment with a wheel that brings its own runtime.
-    fn prefix(&mut self, prefix: &Path) -> Option<PathBuf> {
-        self.note(prefix);
-        let own = ["", "lib", "lib64", "hip/lib"]
-            .into_iter()
-            .find_map(|folder| library_in(&prefix.join(folder), HIP));
-        own.or_else(|| python::site_packages(prefix).find_map(|folder| in_wheels(&folder)))
-    }
-
-    fn loader_path(&mut self) -> Option<PathBuf> {
-        (library_path().iter().find_map(|folder| self.folder(folder)))
-            .or_else(|| self.loader_cache(Path::new(LOADER_CACHE)))
-            .or_else(|| {
-                SYSTEM_FOLDERS
-                    .iter()
-                    .find_map(|folder| self.folder(Path::new(folder)))
-            })
-    }
-
-    fn loader_cache(&mut self, cache: &Path) -> Option<PathBuf> {
-        self.note(cache);
-        newest(cached_libraries(cache), HIP)
-    }
-
-    fn opt_rocm(&mut self, opt: &Path) -> Option<PathBuf> {
-        self.note(opt.join("rocm*"));
-        opt_prefixes(opt)
-            .iter()
-            .find_map(|prefix| self.prefix(prefix))
-    }
+fn in_prefix(prefix: &Path) -> Option<PathBuf> {
+    let own = ["", "lib", "lib64", "hip/lib"]
+        .into_iter()
+        .find_map(|folder| library_in(&prefix.join(folder), HIP));
+    own.or_else(|| python::site_packages(prefix).find_map(|folder| in_wheels(&folder)))
 }
 
 /// Every version of the loader's cache ends in a table of NUL-terminated paths, which is all we need.
@@ -220,11 +193,6 @@ pub(crate) fn cached_libraries(cache: &Path) -> Vec<PathBuf> {
     paths
         .map(|path| PathBuf::from(OsStr::from_bytes(path)))
         .collect()
-}
-
-/// Whether the file has one of the names that `library` goes by.
-pub(crate) fn is_named(path: &Path, library: &str) -> bool {
-    major_version(file_name(path), library).is_some()
 }
 
 fn in_wheels(site_packages: &Path) -> Option<PathBuf> {
@@ -258,49 +226,6 @@ fn walk(root: &Path) -> Option<PathBuf> {
         );
     }
     None
-}
-
-fn library_in(folder: &Path, library: &str) -> Option<PathBuf> {
-    newest(entries(folder), library)
-}
-
-/// The highest major version, and of its names the shortest, which is the one that programs link.
-fn newest(paths: impl IntoIterator<Item = PathBuf>, library: &str) -> Option<PathBuf> {
-    let versioned = paths
-        .into_iter()
-        .filter_map(|path| Some((major_version(file_name(&path), library)?, path)));
-    let present = versioned.filter(|(_, path)| path.is_file());
-    present
-        .min_by_key(|(major, path)| (Reverse(*major), file_name(path).len()))
-        .map(|(_, path)| path)
-}
-
-/// From a name such as `libx.so.6` or a wheel's `libx-00ca863d.so.7.14`. A bare `libx.so` gives 0.
-fn major_version(name: &str, library: &str) -> Option<u64> {
-    let (mangling, version) = name.strip_prefix(library)?.split_once(".so")?;
-    let is_hash = |part: &str| part.len() >= 8 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_mangling = mangling.is_empty() || mangling.strip_prefix('-')?.split('-').all(is_hash);
-    let is_version = version
-        .bytes()
-        .all(|byte| byte.is_ascii_hexdigit() || matches!(byte, b'.' | b'-'));
-    (is_mangling && is_version).then(|| numbers_in(version).first().copied().unwrap_or(0))
-}
-
-/// The version in a name such as `libx.so.1.14.0`.
-pub(crate) fn version_in_name(path: &Path) -> Option<Version> {
-    match numbers_in(file_name(path).split_once(".so.")?.1)[..] {
-        [major, minor, ..] => Some(Version {
-            major: major.try_into().ok()?,
-            minor: minor.try_into().ok()?,
-        }),
-        _ => None,
-    }
-}
-
-fn numbers_in(text: &str) -> Vec<u64> {
-    text.split(|letter: char| !letter.is_ascii_digit())
-        .filter_map(|digits| digits.parse().ok())
-        .collect()
 }
 
 #[cfg(test)]
@@ -370,7 +295,7 @@ mod tests {
             "rocm-7.9.0/lib/libamdhip64.so.7",
             "rocm-7.10.0/lib/libamdhip64.so.7",
         ]);
-        let found = || Search::default().opt_rocm(root.path()).unwrap();
+        let found = || opt_prefixes(root.path()).remove(0);
         assert!(found().starts_with(root.path().join("rocm-7.10.0")));
         symlink("rocm-7.9.0", root.path().join("rocm")).unwrap();
         assert!(found().starts_with(root.path().join("rocm")));
@@ -379,18 +304,13 @@ mod tests {
     #[test]
     fn the_loaders_cache_gives_only_files_that_exist() {
         let root = tree(&["libamdhip64.so.6"]);
-        let (cache, library) = (
-            root.path().join("cache"),
-            root.path().join("libamdhip64.so.6"),
+        fs::create_dir(root.path().join("etc")).unwrap();
+        let cache = "glibc-ld.so.cache1.1\0\0/gone/libamdhip64.so.7\0/libamdhip64.so.6\0";
+        fs::write(root.path().join("etc/ld.so.cache"), cache).unwrap();
+        let root = Root::new(Some(root.path()));
+        assert_eq!(
+            Place::LoaderCache.hip(&root),
+            Some(root.locate("/libamdhip64.so.6"))
         );
-        fs::write(
-            &cache,
-            format!(
-                "glibc-ld.so.cache1.1\0\0/gone/libamdhip64.so.7\0{}\0",
-                library.display()
-            ),
-        )
-        .unwrap();
-        assert_eq!(Search::default().loader_cache(&cache), Some(library));
     }
 }

@@ -8,6 +8,8 @@ use crate::board::Board;
 use crate::host::load::Load;
 use crate::{DdrMeasure, Measure};
 
+/// These are swept, and compared between the APIs.
+pub(crate) const HEADLINE: [Measure; 2] = [Measure::Copy, Measure::Read];
 /// More threads than reach this part of the best rate gain next to nothing.
 const SATURATED: f64 = 0.95;
 

@@ -2,9 +2,10 @@
 
 use super::{coverage, death};
 use crate::facts::Failure;
-use crate::report::{Api, Roster};
+use crate::report::bench::{BenchReport, GpuBench, HEADLINE};
+use crate::report::{Api, Roster, proves};
 use crate::text::{count, list, rounded};
-use crate::{Finding, Fix, Status};
+use crate::{Finding, Fix, Measure, Status};
 
 pub(crate) const DRIVER: &str = "vulkan.driver";
 const COMPARE: &str = "vulkan.compare";
@@ -106,16 +107,86 @@ pub(crate) fn is_failure_of_hip(finding: &Finding, device: Option<usize>) -> boo
     finding.failed() && (is_on_the_way || is_on_it)
 }
 
+/// For a GPU whose probes ran through Vulkan.
+pub(crate) fn compare_probes(
+    device: usize,
+    machine: &[Finding],
+    of_hip: &[Finding],
+    of_vulkan: &[Finding],
+) -> Option<Finding> {
+    let hip_failed = machine
+        .iter()
+        .chain(of_hip)
+        .any(|finding| is_failure_of_hip(finding, Some(device)));
+    let hip = Came::of(hip_failed, proves(of_hip, device, Api::Hip));
+    let vulkan = Came::of(
+        of_vulkan.iter().any(Finding::failed),
+        proves(of_vulkan, device, Api::Vulkan),
+    );
+    let copy_rate = |findings: &[Finding]| {
+        findings
+            .iter()
+            .filter(|finding| finding.device == Some(device))
+            .find_map(|finding| finding.evidence.get("gb_per_s")?.as_f64())
+    };
+    let rates = copy_rate(of_hip)
+        .zip(copy_rate(of_vulkan))
+        .map(|(hip, vulkan)| ("copy", hip, vulkan));
+    compare(device, hip, vulkan, rates.as_slice())
+}
+
+/// For each GPU that was timed through Vulkan.
+pub(crate) fn compare_benches(bench: &BenchReport, findings: &[&Finding]) -> Vec<Finding> {
+    let rate = |gpu: &GpuBench, measure: Measure| {
+        gpu.pool
+            .figure(measure.id())
+            .filter(|figure| !figure.cached && !figure.emulated)
+            .map(|figure| figure.rate)
+    };
+    let compare_one = |of_vulkan: &GpuBench| {
+        let device = Some(of_vulkan.device);
+        let of_hip = bench
+            .gpus
+            .iter()
+            .find(|gpu| gpu.backend == Api::Hip && gpu.device == of_vulkan.device);
+        let hip_failed = findings
+            .iter()
+            .any(|finding| is_failure_of_hip(finding, device));
+        let vulkan_failed = findings.iter().any(|finding| {
+            finding.device == device && Api::Vulkan.made(finding) && finding.failed()
+        });
+        let both = |measure: Measure| {
+            Some((
+                measure.id(),
+                rate(of_hip?, measure)?,
+                rate(of_vulkan, measure)?,
+            ))
+        };
+        compare(
+            of_vulkan.device,
+            Came::of(hip_failed, of_hip.is_some_and(GpuBench::is_measured)),
+            Came::of(vulkan_failed, of_vulkan.is_measured()),
+            &Vec::from_iter(HEADLINE.into_iter().filter_map(both)),
+        )
+    };
+    bench
+        .gpus
+        .iter()
+        .filter(|gpu| gpu.backend == Api::Vulkan)
+        .filter_map(compare_one)
+        .collect()
+}
+
 /// How the work came out through one API.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Came {
+enum Came {
     Right,
     Wrong,
     Unknown,
 }
 
 impl Came {
-    pub(crate) fn of(has_failed: bool, has_passed: bool) -> Self {
+    fn of(has_failed: bool, has_passed: bool) -> Self {
         match (has_failed, has_passed) {
             (true, _) => Self::Wrong,
             (false, true) => Self::Right,
@@ -125,12 +196,7 @@ impl Came {
 }
 
 /// `rates` holds a name, and HIP's and Vulkan's GB/s. Nothing if either API has no result.
-pub(crate) fn compare(
-    device: usize,
-    hip: Came,
-    vulkan: Came,
-    rates: &[(&str, f64, f64)],
-) -> Option<Finding> {
+fn compare(device: usize, hip: Came, vulkan: Came, rates: &[(&str, f64, f64)]) -> Option<Finding> {
     let finding = |status, meaning: &str, summary: &str| {
         Finding::new(COMPARE, status, summary).with("meaning", meaning)
     };
@@ -197,6 +263,38 @@ pub(crate) fn compare(
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::bench::Figure;
+
+    #[test]
+    fn only_a_real_gpus_memory_is_compared() {
+        let meaning = |change: fn(&mut Figure)| {
+            let gpus = [(Api::Hip, 100.0), (Api::Vulkan, 200.0)].map(|(api, rate)| {
+                let mut gpu = GpuBench::new(0, api, false, false, None);
+                gpu.pool.figures = vec![Figure {
+                    measure: "copy".to_owned(),
+                    rate,
+                    ..Figure::default()
+                }];
+                change(&mut gpu.pool.figures[0]);
+                gpu
+            });
+            compare_benches(
+                &BenchReport::new(gpus.into(), Default::default(), None),
+                &[],
+            )
+            .remove(0)
+            .evidence["meaning"]
+                .take()
+        };
+        assert_eq!(
+            [
+                meaning(|_| {}),
+                meaning(|copy| copy.cached = true),
+                meaning(|copy| copy.emulated = true)
+            ],
+            ["differ", "agree", "agree"]
+        );
+    }
 
     #[test]
     fn bandwidth_differs_from_15_percent_on_and_the_slower_is_suspected() {

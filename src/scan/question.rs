@@ -6,7 +6,7 @@ use std::path::Path;
 use super::{File, Inventory};
 use crate::host::variables::{self, Variable};
 use crate::host::visible::{self, VisibleGpu};
-use crate::host::{python, search};
+use crate::host::{library_name, python, search};
 use crate::text::lossless;
 use crate::{Target, Version};
 
@@ -108,7 +108,7 @@ fn find_hip(inventory: &Inventory, on_system_too: bool) -> Option<(Version, HipS
     let mut runtimes: Vec<&File> = inventory
         .files
         .iter()
-        .filter(|file| search::is_named(&file.place.path, search::HIP))
+        .filter(|file| library_name::is_named(&file.place.path, search::HIP))
         .collect();
     runtimes.sort_by_key(|file| {
         !file
@@ -158,7 +158,7 @@ fn version_of(runtime: &File) -> Option<Version> {
         "6" => Some(Version::new(6, 4)),
         _ => None,
     };
-    (search::version_in_name(&real.path).or_else(|| search::version_in_name(soname?)))
+    (library_name::version_in_name(&real.path).or_else(|| library_name::version_in_name(soname?)))
         .or_else(recorded)
         .or_else(last_of_major)
 }

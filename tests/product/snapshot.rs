@@ -171,3 +171,28 @@ fn a_file_is_replaced_whole_and_a_bad_one_is_named() {
         }
     }
 }
+
+#[test]
+fn figures_are_saved_only_of_a_gpu_that_passed_and_render_as_markdown() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let take = |faults: &str| {
+        let mut machine = machine("gfx1036", faults);
+        machine.available_mib = Some(1100);
+        let rig = vgpu::Rig::new(machine, vgpu::Rocm::V6_3).unwrap();
+        Report::of(
+            haloprobe(&rig, "snapshot --bench --quick --timeout 300 s.json").current_dir(&folder),
+        )
+    };
+    assert!(take("wrong-result").json["bench"].is_null());
+    take("").assert_verdict("pass", 0);
+    let mut render = std::process::Command::new(HALOPROBE);
+    let output = render
+        .args(["snapshot", "--from", "s.json", "--markdown"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    assert!(
+        stdout(&output).contains("(not a GPU's speed)") && stdout(&output).contains("| triad |"),
+        "{output:?}"
+    );
+}

@@ -8,8 +8,9 @@ use crate::cli::runner::Subject;
 use crate::cli::session::Session;
 use crate::cli::supervisor::Changes;
 use crate::facts::{Absence, Facts};
-use crate::report::{Api, ESSENTIAL, Roster, proves};
-use crate::rules::vulkan::{self as rules, Came};
+use crate::report::{ESSENTIAL, Roster};
+use crate::rules::vulkan as rules;
+use crate::vulkan::VulkanDevice;
 use crate::{Finding, Probe};
 
 const PROBES: [Probe; 4] = [Probe::Fp32, Probe::Fp16, Probe::Copy, Probe::Memory];
@@ -72,7 +73,7 @@ pub(super) fn second_opinion(
         return Ok(Vec::new());
     }
 
-    let admit = |device: &crate::vulkan::VulkanDevice, _| {
+    let admit = |device: &VulkanDevice, _| {
         device
             .pci
             .as_deref()
@@ -106,32 +107,12 @@ fn prove_and_compare(
     machine: &[Finding],
     of_hip: &[Finding],
 ) -> Result<Vec<Finding>> {
-    let (index, mut findings) = (
+    let mut findings = prover.prove(&Changes::default(), subject, probes)?;
+    findings.extend(rules::compare_probes(
         subject.index,
-        prover.prove(&Changes::default(), subject, probes)?,
-    );
-    let hip = Came::of(
-        machine
-            .iter()
-            .chain(of_hip)
-            .any(|finding| rules::is_failure_of_hip(finding, Some(index))),
-        proves(of_hip, index, Api::Hip),
-    );
-    let vulkan = Came::of(
-        findings.iter().any(Finding::failed),
-        proves(&findings, index, Api::Vulkan),
-    );
-    let copy_rate = |findings: &[Finding]| {
-        findings
-            .iter()
-            .filter(|finding| finding.device == Some(index))
-            .find_map(|finding| finding.evidence.get("gb_per_s")?.as_f64())
-    };
-    let rates = Vec::from_iter(
-        copy_rate(of_hip)
-            .zip(copy_rate(&findings))
-            .map(|(hip, vulkan)| ("copy", hip, vulkan)),
-    );
-    findings.extend(rules::compare(index, hip, vulkan, &rates));
+        machine,
+        of_hip,
+        &findings,
+    ));
     Ok(findings)
 }

@@ -16,7 +16,7 @@ use super::{
     Agent, AgentKind, Cache, MemoryPool, Version, call, call_error, loader, symbol, text_in,
 };
 use crate::Error;
-use crate::host::{pci, search};
+use crate::host::{library_name, pci};
 
 /// HSA's fixed length for names.
 type Name = [c_char; 64];
@@ -112,7 +112,7 @@ impl Hsa {
             minor: number(sys::HSA_SYSTEM_INFO_VERSION_MINOR)?.into(),
         };
         // Older runtimes give the specification's 1.1, and have their own version only in the file's name.
-        Ok(search::version_in_name(&self.path).map_or(reported, |named| named.max(reported)))
+        Ok(library_name::version_in_name(&self.path).map_or(reported, |named| named.max(reported)))
     }
 
     pub(super) fn agents(&self) -> Result<Vec<Agent>, Error> {
