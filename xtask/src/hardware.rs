@@ -7,23 +7,16 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 use vgpu::{Rig, tools};
 
-use crate::process::{self, run};
+use crate::process::{self, AS_THE_TESTS, run};
 
 /// With a `rig` it is a rehearsal: every step runs once, unoptimised, on the virtual GPU.
 pub fn test(rig: Option<&Rig>) -> Result<()> {
-    let build = |words: &[&str]| {
-        process::build(
-            &[
-                words,
-                &[if rig.is_some() {
-                    "--workspace"
-                } else {
-                    "--release"
-                }],
-            ]
-            .concat(),
-        )
+    let profile: &[&str] = if rig.is_some() {
+        &AS_THE_TESTS
+    } else {
+        &["--release"]
     };
+    let build = |words: &[&str]| process::build(&[words, profile].concat());
     let start =
         |program: &Path| rig.map_or_else(|| Command::new(program), |rig| rig.command(program));
     let tests = build(&["test", "--no-run", "--test", "hardware"])?;

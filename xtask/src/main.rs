@@ -22,7 +22,7 @@ use clap::{Args, Parser};
 use vgpu::fault::Fault;
 use vgpu::{Machine, Rig, Rocm, Vulkan};
 
-use crate::process::{cargo, run};
+use crate::process::{AS_THE_TESTS, cargo, run};
 
 /// Tasks for haloprobe's developers. Each fetches what it needs into target/tools, without root.
 #[derive(Parser)]
@@ -134,10 +134,9 @@ fn main() -> Result<ExitCode> {
         Task::Hardware => hardware::test(None)?,
         Task::Dist => drop(dist::build()?),
         Task::TestInstalls => install::check(&healthy(&["gfx1201"])?)?,
-        Task::Schema => {
-            run(cargo(&["test", "--workspace", "--lib", "published_schema"])
-                .env("UPDATE_SCHEMA", "1"))?
-        }
+        Task::Schema => run(cargo(&["test", "--lib", "published_schema"])
+            .args(AS_THE_TESTS)
+            .env("UPDATE_SCHEMA", "1"))?,
         Task::Setup { all } => setup::for_tests(all)?,
         Task::CompareScan => compare::scan()?,
         Task::Silicon => silicon::build()?,
@@ -183,21 +182,15 @@ fn healthy(gpus: &[&str]) -> Result<Rig> {
 
 /// Criterion's test mode runs each benchmark once.
 fn check_other_benches() -> Result<()> {
-    let bench = process::build(&["test", "--workspace", "--bench", "gpu", "--no-run"])?;
+    let bench =
+        process::build(&[&["test", "--bench", "gpu", "--no-run"][..], &AS_THE_TESTS].concat())?;
     let output = healthy(&[])?.command(&bench).output()?;
     let text = String::from_utf8_lossy(&output.stderr);
     ensure!(
         output.status.success() && text.contains("nothing to measure"),
         "without a GPU, the benchmark said:\n{text}"
     );
-    run(&mut cargo(&[
-        "test",
-        "--workspace",
-        "--bench",
-        "scan",
-        "--bench",
-        "commands",
-    ]))
+    run(cargo(&["test", "--bench", "scan", "--bench", "commands"]).args(AS_THE_TESTS))
 }
 
 #[cfg(test)]

@@ -8,6 +8,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use vgpu::tools;
 
+/// Selects the same dependencies as the tests do, so that cargo builds none of them a second way.
+pub const AS_THE_TESTS: [&str; 2] = ["--workspace", "--bins"];
+
 /// Cargo, in the workspace.
 pub fn cargo(arguments: &[&str]) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));

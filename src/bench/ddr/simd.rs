@@ -105,8 +105,11 @@ macro_rules! instruction_set {
                         }
                     }
                 }
-                // Non-temporal stores are not ordered with what follows.
-                _mm_sfence();
+                // SAFETY: every x86-64 has it. Non-temporal stores are not ordered without it.
+                #[allow(unused_unsafe, reason = "older versions of Rust require the block")]
+                unsafe {
+                    _mm_sfence()
+                };
             }
 
             #[target_feature(enable = $feature)]

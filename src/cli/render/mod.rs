@@ -110,7 +110,11 @@ fn as_text(report: &Report) -> String {
     if let Some(scan) = &report.scan {
         matrix::write(&mut page, scan, &report.files);
         if !of_files.is_empty() {
-            page.heading("Findings");
+            page.heading(if report.command == Command::Scan {
+                "Findings"
+            } else {
+                "Findings of the scan"
+            });
             findings::write(&mut page, &of_files);
         }
     }

@@ -73,7 +73,21 @@ pub(super) fn run(options: &Options) -> Result<Report> {
     }
 
     let mut report = Report::new(Command::Workload, run.judgement.into_findings());
-    if let Some(scanned) = run.scanned {
+    if let Some(mut scanned) = run.scanned {
+        // One cause gives one failure, and torch's own word on its build is the better evidence.
+        if run
+            .about
+            .build
+            .as_ref()
+            .is_some_and(|build| build.hip.is_none())
+        {
+            scanned.findings.retain(|finding| {
+                finding
+                    .evidence
+                    .get("problem")
+                    .is_none_or(|problem| problem != "not-rocm")
+            });
+        }
         report.findings.splice(..0, scanned.findings);
         report = report.with_scan(scanned.about, scanned.files);
     }

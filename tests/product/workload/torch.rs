@@ -72,7 +72,7 @@ fn a_cpu_build_fails_with_the_reason() {
         real_python().ancestors().nth(2).unwrap(),
         "",
     ));
-    report.assert_failures(&["python.tracks", "torch.gpu"]);
+    report.assert_failures(&["torch.gpu"]);
     assert_says(
         &report.finding("torch.gpu")["summary"],
         "2.13.0 is a CPU build",
