@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::args::BenchOptions;
+use super::lineup::Lineup;
 use super::protocol::{self, Job, Outcome, Request};
 use super::runner::{Runner, Subject};
-use super::session::Session;
 use super::supervisor::{Changes, Launcher};
 use super::{jobs, progress, render};
 use crate::bench::{Settings, ddr, size};
@@ -49,8 +49,8 @@ pub(super) fn run(options: &BenchOptions) -> Result<Report> {
         .map(|gpu| (gpu.pci.clone(), Load::at_rest(&root, &gpu.pci)))
         .collect();
     let launcher = Launcher::new(&options.gpus.runtime)?;
-    let session = Session::open(&launcher, &options.gpus)?;
-    let (subjects, mut results) = session.subjects();
+    let lineup = Lineup::open(&launcher, &options.gpus)?;
+    let (subjects, mut results) = lineup.subjects();
     if let Some(bytes) = options.size {
         refuse_unless_it_fits(&launcher, &subjects, bytes)?;
     }
@@ -70,15 +70,15 @@ pub(super) fn run(options: &BenchOptions) -> Result<Report> {
             .sum::<usize>()
             + DdrMeasure::ALL.len() * thread_counts.len(),
     );
-    let (mut runner, mut gpus) = (Runner::new(&launcher, session.facts.as_ref()), Vec::new());
+    let (mut runner, mut gpus) = (Runner::new(&launcher, lineup.facts.as_ref()), Vec::new());
     for subject in &subjects {
-        let listed = &session.roster.gpus[subject.index];
+        let listed = &lineup.roster.gpus[subject.index];
         let mut gpu = GpuBench::new(
             subject.index,
             subject.api,
             listed.emulated,
             listed.integrated,
-            board(&session, subject.index),
+            board(&lineup, subject.index),
         );
         gpu.pool.peak_gb_per_s = options.peak_vram.or(gpu.pool.peak_gb_per_s);
         results.extend(measure_gpu(
@@ -109,8 +109,8 @@ pub(super) fn run(options: &BenchOptions) -> Result<Report> {
     results.dedup();
 
     let bench = BenchReport::new(gpus, DdrBench::of(sweep, options.peak_ddr), model);
-    results.extend(judge(&session, &bench, &results));
-    let mut report = session.into_report(Command::Bench, results);
+    results.extend(judge(&lineup, &bench, &results));
+    let mut report = lineup.into_report(Command::Bench, results);
     report.bench = Some(bench);
     if let Some(path) = &options.plot {
         // The figures took a while to get, so they are printed whatever happens to the plot.
@@ -141,8 +141,8 @@ fn weigh(path: &Path) -> Result<ModelWeights> {
 }
 
 /// An emulator has none, whatever it calls itself.
-fn board(session: &Session, index: usize) -> Option<&'static Board> {
-    let listed = Some(&session.roster.gpus[index]).filter(|listed| !listed.emulated)?;
+fn board(lineup: &Lineup, index: usize) -> Option<&'static Board> {
+    let listed = Some(&lineup.roster.gpus[index]).filter(|listed| !listed.emulated)?;
     let gpu = topology::gpus(&Root::default())
         .into_iter()
         .find(|gpu| Some(&gpu.pci) == listed.pci.as_ref())?;
@@ -276,20 +276,20 @@ fn measure_ddr(
     Ok(outcomes)
 }
 
-fn judge(session: &Session, bench: &BenchReport, results: &[Finding]) -> Vec<Finding> {
+fn judge(lineup: &Lineup, bench: &BenchReport, results: &[Finding]) -> Vec<Finding> {
     let mut findings: Vec<Finding> = bench
         .gpus
         .iter()
-        .filter_map(|gpu| bandwidth::of_gpu(gpu, board(session, gpu.device)))
+        .filter_map(|gpu| bandwidth::of_gpu(gpu, board(lineup, gpu.device)))
         .collect();
     findings.extend(
         bench
             .gpus
             .iter()
-            .find_map(|gpu| bandwidth::of_cpu(&bench.ddr, board(session, gpu.device)?)),
+            .find_map(|gpu| bandwidth::of_cpu(&bench.ddr, board(lineup, gpu.device)?)),
     );
 
-    let earlier: Vec<&Finding> = session.machine.iter().chain(results).collect();
+    let earlier: Vec<&Finding> = lineup.machine.iter().chain(results).collect();
     findings.extend(vulkan::compare_benches(bench, &earlier));
     findings
 }

@@ -134,12 +134,8 @@ fn install(source: &[&str], root: &Path) -> Result<()> {
         "--target-dir",
         "target/installs",
     ]);
-    install.args([
-        "--config",
-        "profile.dev.debug=false",
-        "--config",
-        "profile.dev.package.haloprobe.opt-level=0",
-    ]);
+    install.args(["--config", "profile.dev.package.haloprobe.opt-level=0"]);
+    install.env("CARGO_PROFILE_DEV_DEBUG", "false");
     run(install.args(source).arg("--root").arg(root))
 }
 
@@ -159,6 +155,7 @@ fn depend_on(source: &Path, folder: &Path) -> Result<()> {
                 "CARGO_TARGET_DIR",
                 tools::workspace().join("target/installs"),
             )
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .current_dir(folder);
         command
     };

@@ -8,10 +8,10 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::args::CheckOptions;
+use super::lineup::Lineup;
 use super::protocol::Job;
 use super::runner::{Runner, Subject};
 use super::scan::{self, Scanned};
-use super::session::Session;
 use super::supervisor::{Changes, Launcher};
 use crate::facts::Facts;
 use crate::host::python;
@@ -20,14 +20,14 @@ use crate::{Finding, Probe, ProbeOptions, Target, rules};
 
 pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     let launcher = Launcher::new(&options.gpus.runtime)?;
-    let mut session = Session::open(&launcher, &options.gpus)?;
+    let mut lineup = Lineup::open(&launcher, &options.gpus)?;
     let defaults = ProbeOptions::default();
     let seed = options.seed.unwrap_or(defaults.seed);
     let allocation_mib = options.allocation_mib.unwrap_or(defaults.allocation_mib);
-    let may_use_vulkan = session.may_use_vulkan();
+    let may_use_vulkan = lineup.may_use_vulkan();
     let mut prover = Prover {
         launcher: &launcher,
-        runner: Runner::new(&launcher, session.facts.as_ref()),
+        runner: Runner::new(&launcher, lineup.facts.as_ref()),
         options: ProbeOptions {
             seed,
             allocation_mib,
@@ -36,26 +36,26 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
     };
 
     let mut results = Vec::new();
-    if let Some(facts) = &session.facts {
-        let selected = session
+    if let Some(facts) = &lineup.facts {
+        let selected = lineup
             .selected
             .iter()
-            .filter_map(|&index| session.roster.gpus.get(index));
+            .filter_map(|&index| lineup.roster.gpus.get(index));
         let selected = selected
             .map(|gpu| gpu.pci.as_deref().unwrap_or_default())
             .collect();
-        results = hip::prove(&mut prover, facts, selected, &mut session.machine)?;
+        results = hip::prove(&mut prover, facts, selected, &mut lineup.machine)?;
     }
-    let through_vulkan = match (&session.facts, session.backend) {
+    let through_vulkan = match (&lineup.facts, lineup.backend) {
         (Some(facts), None) if may_use_vulkan => vulkan::second_opinion(
             &mut prover,
             facts,
-            &mut session.roster,
-            &mut session.machine,
+            &mut lineup.roster,
+            &mut lineup.machine,
             &results,
-            &session.selected,
+            &lineup.selected,
         )?,
-        _ => vulkan::as_asked(&mut prover, &session, &results)?,
+        _ => vulkan::as_asked(&mut prover, &lineup, &results)?,
     };
     results.extend(through_vulkan);
 
@@ -65,15 +65,15 @@ pub(super) fn run(options: &CheckOptions) -> Result<Report> {
         .runtime
         .as_ref()
         .filter(|path| python::is_environment(path));
-    let (software, scanned) = match (&session.facts, environment) {
+    let (software, scanned) = match (&lineup.facts, environment) {
         (Some(facts), Some(environment)) => (
             Vec::new(),
-            Some(scan_environment(environment, facts, &session.selected)?),
+            Some(scan_environment(environment, facts, &lineup.selected)?),
         ),
         (Some(facts), None) => (Vec::from_iter(rules::host::software(&facts.host)), None),
         (None, _) => (Vec::new(), None),
     };
-    let mut report = session.into_report(Command::Check, results);
+    let mut report = lineup.into_report(Command::Check, results);
     report.seed = Some(seed);
     report.findings.extend(software);
     if let Some(scanned) = scanned {

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use super::Prover;
 use crate::cli::gather;
+use crate::cli::lineup::Lineup;
 use crate::cli::runner::Subject;
-use crate::cli::session::Session;
 use crate::cli::supervisor::Changes;
 use crate::facts::{Absence, Facts};
 use crate::report::{ESSENTIAL, Roster};
@@ -18,20 +18,18 @@ const PROBES: [Probe; 4] = [Probe::Fp32, Probe::Fp16, Probe::Copy, Probe::Memory
 /// `of_hip` holds HIP's results.
 pub(super) fn as_asked(
     prover: &mut Prover<'_>,
-    session: &Session,
+    lineup: &Lineup,
     of_hip: &[Finding],
 ) -> Result<Vec<Finding>> {
     // With no HIP to prove it, a probe that is required has to be tried, and fail.
     let is_run = |probe: &Probe| {
-        PROBES.contains(probe) || session.facts.is_none() && prover.required.contains(probe)
+        PROBES.contains(probe) || lineup.facts.is_none() && prover.required.contains(probe)
     };
     let probes: Vec<Probe> = Probe::ALL.iter().copied().filter(is_run).collect();
     let mut findings = Vec::new();
-    for (index, subject) in session.through_vulkan() {
+    for (index, subject) in lineup.through_vulkan() {
         findings.extend(match subject {
-            Some(subject) => {
-                prove_and_compare(prover, &subject, &probes, &session.machine, of_hip)?
-            }
+            Some(subject) => prove_and_compare(prover, &subject, &probes, &lineup.machine, of_hip)?,
             None => vec![rules::not_offered(index)],
         });
     }

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::bench::{Figure, Settings};
 use crate::cli::args::GpuOptions;
+use crate::cli::lineup::Lineup;
 use crate::cli::protocol::{Job, Outcome};
 use crate::cli::runner::Runner;
-use crate::cli::session::Session;
 use crate::cli::supervisor::{Changes, Launcher};
 use crate::report::Backends;
 use crate::workload::llama::Build;
@@ -56,8 +56,8 @@ fn read_bandwidth(
         ..GpuOptions::default()
     };
     let launcher = Launcher::new(&options.runtime)?;
-    let session = Session::open(&launcher, &options)?;
-    let (subjects, _) = session.subjects();
+    let lineup = Lineup::open(&launcher, &options)?;
+    let (subjects, _) = lineup.subjects();
     let Some(subject) = subjects
         .iter()
         .find(|subject| subject.address.pci() == Some(pci))
@@ -75,7 +75,7 @@ fn read_bandwidth(
         finding,
         mut figures,
         ..
-    } = Runner::new(&launcher, session.facts.as_ref())
+    } = Runner::new(&launcher, lineup.facts.as_ref())
         .run(&Changes::default(), subject, &[job])?
         .remove(0);
     // This report lists no devices for a number to point into.

@@ -12,7 +12,7 @@ use crate::rules::{self, coverage, overrides};
 use crate::text::count;
 use crate::{Finding, Status};
 
-pub(super) struct Session {
+pub(super) struct Lineup {
     pub(super) backend: Option<Backends>,
     /// Nothing when ROCm is left out.
     pub(super) facts: Option<Facts>,
@@ -23,12 +23,12 @@ pub(super) struct Session {
     pub(super) machine: Vec<Finding>,
 }
 
-impl Session {
+impl Lineup {
     pub(super) fn open(launcher: &Launcher, options: &GpuOptions) -> Result<Self> {
         let facts = (options.backend != Some(Backends::Vulkan))
             .then(|| gather::facts(launcher))
             .transpose()?;
-        let mut session = Self {
+        let mut lineup = Self {
             backend: options.backend,
             roster: Roster::of_hip(facts.as_ref().map_or(&[], |facts| &facts.survey.devices)),
             selected: options.device.clone(),
@@ -36,17 +36,17 @@ impl Session {
             facts,
         };
         if matches!(options.backend, Some(Backends::Vulkan | Backends::All)) {
-            let finding = match session.may_use_vulkan() {
+            let finding = match lineup.may_use_vulkan() {
                 true => gather::vulkan(
                     launcher,
-                    &mut session.roster,
-                    session.facts.is_none(),
+                    &mut lineup.roster,
+                    lineup.facts.is_none(),
                     |device, index| {
                         !device.is_software()
                             || options.device.iter().any(|&selected| selected >= index)
                     },
                 )?,
-                false => rules::follows_from(&session.machine, rules::vulkan::DRIVER, "not asked")
+                false => rules::follows_from(&lineup.machine, rules::vulkan::DRIVER, "not asked")
                     .unwrap_or_else(|| {
                         Finding::new(
                             rules::vulkan::DRIVER,
@@ -55,16 +55,16 @@ impl Session {
                         )
                     }),
             };
-            session.machine.push(finding);
+            lineup.machine.push(finding);
         }
 
-        let offered = session.roster.gpus.len();
+        let offered = lineup.roster.gpus.len();
         // With no GPU at all, the report's reason is of more use than a complaint about the number.
         for &index in options.device.iter().filter(|_| offered > 0) {
             ensure!(
                 index < offered,
                 "there is no --device {index}: {} {}, numbered from 0",
-                if session.roster.vulkan.is_some() {
+                if lineup.roster.vulkan.is_some() {
                     "the list has"
                 } else {
                     "HIP offers"
@@ -72,7 +72,7 @@ impl Session {
                 count(offered, "GPU")
             );
         }
-        Ok(session)
+        Ok(lineup)
     }
 
     /// Not with the driver stuck, nor under an override that forbids going beyond enumeration.
